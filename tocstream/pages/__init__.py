@@ -1,0 +1,1 @@
+"""A file becomes pages; a page becomes a layout."""

@@ -1,0 +1,1 @@
+"""The stages (event in, events out) and the store."""

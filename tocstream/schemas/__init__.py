@@ -1,0 +1,1 @@
+"""Events and records, and their JSON form. Imports nothing else of ours."""

@@ -1,0 +1,1 @@
+"""From layouts to a table of contents: pure functions."""
