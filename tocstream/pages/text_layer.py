@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import pymupdf
 
@@ -32,9 +31,6 @@ _Raw = dict[str, Any]
 class _Navigation:
     bookmarks: dict[int, list[Bookmark]]
     has_labels: bool
-
-
-_navigations: WeakKeyDictionary[pymupdf.Document, _Navigation] = WeakKeyDictionary()
 
 
 def read_text_layer(page: pymupdf.Page) -> Layout:
@@ -121,13 +117,12 @@ def _transform(blocks: list[_Raw], matrix: pymupdf.Matrix) -> None:
                 span["origin"] = move(*span["origin"])
 
 
+@lru_cache(maxsize=4)
 def _navigation_of(document: pymupdf.Document) -> _Navigation:
-    if document not in _navigations:
-        bookmarks = defaultdict(list)
-        for level, title, number in document.get_toc():
-            bookmarks[number - 1].append(Bookmark(title, level))
-        _navigations[document] = _Navigation(bookmarks, bool(document.get_page_labels()))
-    return _navigations[document]
+    bookmarks = defaultdict(list)
+    for level, title, number in document.get_toc():
+        bookmarks[number - 1].append(Bookmark(title, level))
+    return _Navigation(bookmarks, bool(document.get_page_labels()))
 
 
 def _links(page: pymupdf.Page, from_master: pymupdf.Matrix) -> list[Link]:
