@@ -1,0 +1,75 @@
+"""The Tesseract engine: an image in, words out."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from tocstream.pages.languages import check_languages
+from tocstream.pages.scan import Pixels, TextLine, Word
+from tocstream.schemas.errors import SetupError
+
+os.environ["OMP_THREAD_LIMIT"] = "1"  # read on import; pages are what runs in parallel
+
+from tesserocr import PSM, RIL, PyTessBaseAPI, iterate_level
+
+CROP_MARGIN = 8
+"""Pixels of paper around a crop. Tesseract misreads letters that touch the edge."""
+
+
+class Engine:
+    """Tesseract with its languages loaded. Get one from `load_engine`."""
+
+    def __init__(self, lang: str, folder: Path) -> None:
+        variables = {"debug_file": os.devnull}
+        try:
+            self._api = PyTessBaseAPI(path=str(folder), lang=lang, variables=variables)
+        except RuntimeError as error:
+            raise SetupError(f"the Tesseract data for {lang} in {folder} is damaged") from error
+
+    def read_page(self, gray: Pixels, dpi: float) -> list[TextLine]:
+        """Find the columns and lines of a page, and read them in order."""
+        return self._read(gray, PSM.AUTO, dpi)
+
+    def read_block(self, gray: Pixels, dpi: float) -> list[TextLine]:
+        """Read an image as one column, each row from edge to edge."""
+        return self._read(gray, PSM.SINGLE_BLOCK, dpi)
+
+    def read_crop(self, gray: Pixels, *, only: str = "") -> list[Word]:
+        """Read one line or word, cut close, perhaps as `only` certain characters."""
+        padded = np.pad(gray, CROP_MARGIN, constant_values=255)
+        self._api.SetVariable("tessedit_char_whitelist", only)
+        try:
+            lines = self._read(padded, PSM.SINGLE_LINE, 300)
+        finally:
+            self._api.SetVariable("tessedit_char_whitelist", "")
+        return [word.moved(-CROP_MARGIN, -CROP_MARGIN) for line in lines for word in line.words]
+
+    def _read(self, gray: Pixels, mode: int, dpi: float) -> list[TextLine]:
+        height, width = gray.shape
+        self._api.SetPageSegMode(mode)
+        self._api.SetImageBytes(gray.tobytes(), width, height, 1, width)
+        self._api.SetSourceResolution(round(dpi))
+        self._api.Recognize()
+        lines: list[TextLine] = []
+        block = -1
+        if (results := self._api.GetIterator()) is None:
+            return lines
+        for result in iterate_level(results, RIL.WORD):
+            if result.Empty(RIL.WORD):
+                continue
+            block += result.IsAtBeginningOf(RIL.BLOCK)
+            if not lines or result.IsAtBeginningOf(RIL.TEXTLINE):
+                (_, left), (_, right) = result.Baseline(RIL.TEXTLINE)
+                lines.append(TextLine([], (left, right), block))
+            if text := result.GetUTF8Text(RIL.WORD).strip():
+                confidence = result.Confidence(RIL.WORD) / 100
+                lines[-1].words.append(Word(text, result.BoundingBox(RIL.WORD), confidence))
+        return [line for line in lines if line.words]
+
+
+@lru_cache(maxsize=3)
+def load_engine(lang: str, tessdata: Path | None) -> Engine:
+    """This process's engine for the languages."""
+    return Engine(lang, check_languages(lang, tessdata))
