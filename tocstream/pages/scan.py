@@ -24,7 +24,7 @@ class Scan:
     letter_height: float
     """That of the commonest letters, which in running text is the x-height. 0 on a blank page."""
     marks: NDArray[np.int32]
-    """Left, top, width, height and area of each connected piece of `ink`."""
+    """The box of each connected piece of `ink`."""
     master_size: tuple[float, float]
     to_master: Affine
     """From points on this image to the master, as in `Layout`."""

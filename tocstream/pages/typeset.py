@@ -1,7 +1,5 @@
 """Make a layout of the words on a scan, with the size and weight of their type."""
 
-import msgspec
-
 from tocstream.pages.images import POINTS_PER_INCH
 from tocstream.pages.scan import PixelBox, Scan, TextLine
 from tocstream.schemas.layout import LAYOUT_VERSION, Box, Layout, Line, Span
@@ -12,7 +10,6 @@ def make_layout(
     lines: list[TextLine],
     *,
     reader_words: int = 0,
-    engine_confidence: float | None = None,
 ) -> Layout:
     """The layout of `lines`, which are in reading order, whoever read them."""
     unit = POINTS_PER_INCH / scan.dpi
@@ -37,7 +34,7 @@ def make_layout(
         master_size=scan.master_size,
         to_master=scan.to_master,
         gutter=None if scan.gutter is None else scan.gutter * unit,
-        quality=msgspec.structs.replace(scan.quality, engine_confidence=engine_confidence),
+        quality=scan.quality,
         fingerprint=scan.fingerprint,
         reader_words=reader_words,
     )
