@@ -18,3 +18,5 @@ class Book:
     master: Callable[[int], PageFile]
     """Use the file at once: a download from S3 is dropped after a few more."""
     lang: str = "eng"
+    reader_weights: bytes | None = None
+    """The reader as it adapted to this book, which can start the next volume."""

@@ -3,17 +3,21 @@
 import hashlib
 import os
 import re
+import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from io import BytesIO
 from pathlib import Path
-from urllib.parse import quote
+from typing import IO
 
 from tocstream.schemas.errors import InputError, SetupError, UnavailableError
 
-KEY = re.compile(r"[\w%~-][\w.%~-]*(/[\w%~-][\w.%~-]*)*", re.ASCII)
+SEGMENT = r"[\w%~-][\w.%~-]{0,199}"
+KEY = re.compile(f"{SEGMENT}(/{SEGMENT})*", re.ASCII)
+READABLE_CHARACTERS = 60
 CACHED_MASTERS = 8
 
 
@@ -23,8 +27,9 @@ def digest(*parts: object) -> str:
 
 
 def escape(name: str) -> str:
-    """Any text as one segment of a key."""
-    return quote(name, safe="").replace(".", "%2E")
+    """Any text as one segment of a key, distinct also where the file system ignores case."""
+    readable = re.sub(r"[^\w-]+", "_", name[:READABLE_CHARACTERS], flags=re.ASCII)
+    return f"{readable}~{digest(name)}"
 
 
 def book_key(book_id: str, *parts: str) -> str:
@@ -59,17 +64,19 @@ class Store:
         with self._at(key) as path:
             return Path(path).read_bytes() if self._is_folder else bytes(self._fs.cat_file(path))
 
-    def write(self, key: str, data: bytes) -> None:
+    def write(self, key: str, data: bytes | IO[bytes]) -> None:
+        source = BytesIO(data) if isinstance(data, bytes) else data
         with self._at(key, missing=UnavailableError) as path:
             if not self._is_folder:
-                self._fs.pipe_file(path, data)
+                with self._fs.open(path, "wb") as upload:
+                    shutil.copyfileobj(source, upload)
                 return
             target = Path(path)
             target.parent.mkdir(parents=True, exist_ok=True)
             draft = target.with_name(f".{uuid.uuid4().hex}")
             try:
                 with draft.open("wb") as file:
-                    file.write(data)
+                    shutil.copyfileobj(source, file)
                     if self.durable:
                         file.flush()
                         os.fsync(file.fileno())
@@ -98,7 +105,7 @@ class Store:
         """A file that holds the key's bytes: the file itself, or a recent download."""
         with self._at(key) as path:
             if self._is_folder:
-                Path(path).stat()
+                Path(path).open("rb").close()
                 return Path(path)
             if key not in self._downloads:
                 self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="tocstream-")
@@ -115,7 +122,7 @@ class Store:
             raise InputError(f"{key!r} is not a key in the store")
         try:
             yield f"{self._root}/{key}"
-        except FileNotFoundError as error:
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError) as error:
             raise missing(f"{key} is not in the store") from error
         except Exception as error:  # S3 clients raise their own types, which OSError does not cover
             raise UnavailableError(f"the store failed on {key}: {error}") from error

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from tocstream.schemas.layout import Quality
-from tocstream.schemas.record import SCHEMA_VERSION, Round
+from tocstream.schemas.record import SCHEMA_VERSION, FailureKind, Round
 
 
 class Message(Struct, kw_only=True, frozen=True, tag_field="type", tag=True):
@@ -53,12 +53,20 @@ class BookMessage(Message, kw_only=True, frozen=True):
     topic = "book-events"
 
 
+class PagesAnnounced(BookMessage, kw_only=True, frozen=True):
+    """Pages are on their way, so a gap that they leave is no fault. Stamps by page id."""
+
+    pages: dict[str, int]
+    station: str = ""
+
+
 class PageRead(BookMessage, kw_only=True, frozen=True):
     """A page was read, and its layout is in the store."""
 
     sent: PageSent
     layout: str
     scanned: bool
+    verified_share: float | None = None
 
 
 class PageFailed(BookMessage, kw_only=True, frozen=True):
@@ -66,6 +74,7 @@ class PageFailed(BookMessage, kw_only=True, frozen=True):
 
     sent: PageSent
     cause: str
+    kind: FailureKind = "input"
 
 
 class PageRemoved(BookMessage, kw_only=True, frozen=True):
@@ -115,12 +124,16 @@ class EntryCorrected(BookMessage, kw_only=True, frozen=True):
 
 
 class AdaptationDone(BookMessage, kw_only=True, frozen=True):
-    """The answer to `FinishAdapting`: the pages to read again with the weights of `version`."""
+    """The answer to `FinishAdapting`: the pages to read again with the weights of `version`.
+
+    `gave_up` says why there is no real answer: training failed, or took too long.
+    """
 
     request: str
     version: int = 0
     rereads: list[str] = []
     rounds: list[Round] = []
+    gave_up: str | None = None
 
 
 class SamplesVerified(Message, kw_only=True, frozen=True):
@@ -165,6 +178,10 @@ class PageClassified(Message, kw_only=True, frozen=True):
     quality: Quality | None = None
     verified_share: float | None = None
 
+    @property
+    def key(self) -> str:
+        return self.station
+
 
 class Alert(Message, kw_only=True, frozen=True):
     """Something needs a person. The same `id` comes again with `active` false when it clears."""
@@ -189,6 +206,7 @@ class DeadLetter(Message, kw_only=True, frozen=True):
     topic = "dead-letters"
     id: str
     source_topic: str
+    page_id: str | None = None
     payload: str
     cause: str
     replayed: bool = False

@@ -1,6 +1,6 @@
 """A book's table of contents: the result of `extract`, and the value of a `toc` event."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -8,12 +8,16 @@ from tocstream.schemas.layout import Box
 
 SCHEMA_VERSION = 1
 
+FailureKind = Literal["input", "setup", "crash"]
+"""The page is bad; something such as language data is missing; or reading it crashed or hung."""
+
 
 class Entry(Struct, kw_only=True):
     """One line of the table of contents.
 
     `page` counts physical pages from 1, and is null for an entry that could not be placed. `box`
     outlines the heading, in fractions of the upright page. `title` includes its numbering.
+    `opens_page` is false if text of the previous section stands above the heading.
     """
 
     id: str
@@ -26,6 +30,7 @@ class Entry(Struct, kw_only=True):
     page_label: str | None = None
     end_page: int | None = None
     box: Box | None = None
+    opens_page: bool = True
     confidence: float = 1.0
     evidence: list[str] = []
 
@@ -49,6 +54,7 @@ class FailedPage(Struct, kw_only=True):
     page: int
     id: str
     cause: str
+    kind: FailureKind = "input"
 
 
 class Round(Struct, kw_only=True, frozen=True):
@@ -64,6 +70,7 @@ class Round(Struct, kw_only=True, frozen=True):
 class Record(Struct, kw_only=True):
     """A whole snapshot of a book. The highest `revision` is all that a consumer needs."""
 
+    topic: ClassVar[str] = "toc"
     schema_version: int = SCHEMA_VERSION
     book_id: str
     revision: int
@@ -78,3 +85,7 @@ class Record(Struct, kw_only=True):
     pages: list[PageInfo] = []
     failed_pages: list[FailedPage] = []
     adaptation: list[Round] = []
+
+    @property
+    def key(self) -> str:
+        return self.book_id

@@ -6,8 +6,12 @@ from msgspec import Struct
 
 
 class Settings(Struct, frozen=True, kw_only=True):
+    jobs: int | None = None
+    """How many pages are read at once. None for one a core."""
     ocr: bool = True
     tessdata: Path | None = None
+    page_timeout: float = 180.0
+    """Seconds after which a page is taken to have hung its process."""
     adapt: bool = True
     sampling_rate: float = 1.0
     """The share of verified words that the reader trains on."""

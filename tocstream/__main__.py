@@ -1,0 +1,3 @@
+from tocstream.cli.main import main
+
+main()

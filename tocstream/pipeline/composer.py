@@ -1,0 +1,85 @@
+"""What assembly says about a book: the class of each page as it comes, and the record."""
+
+import logging
+from collections.abc import Sequence
+
+from tocstream.pipeline.analysis import analyse_book, classify_page, load_models
+from tocstream.pipeline.ledger import Ledger
+from tocstream.pipeline.library import Library
+from tocstream.pipeline.record import build_record, cut_depth
+from tocstream.pipeline.stage import Publish
+from tocstream.pipeline.studies import Studies
+from tocstream.schemas.errors import UnavailableError
+from tocstream.schemas.events import PageClassified, PageRead
+from tocstream.schemas.record import Record
+from tocstream.schemas.settings import Settings
+from tocstream.schemas.topics import Event
+
+log = logging.getLogger(__name__)
+
+
+class Composer:
+    def __init__(self, library: Library, settings: Settings, *, live: bool) -> None:
+        self._library, self._settings, self._live = library, settings, live
+        self._models = load_models(settings.model)
+        self._studies = Studies(library)
+
+    def receive(self, ledger: Ledger, arrivals: Sequence[PageRead]) -> list[Event]:
+        """Study the pages that have come, and tell of those that are the newest first readings."""
+        current = [page for page in arrivals if ledger.reading(page.sent.page_id) == page]
+        self._studies.get(ledger, [page.sent.page_id for page in current])
+        if not self._live:
+            return []
+        return [self._classify(ledger, page) for page in current if not page.sent.reread]
+
+    def publish(self, ledger: Ledger, publish: Publish, *, is_final: bool) -> None:
+        record = self._compose(ledger, is_final)
+        if not self._live or self._library.save_record(record):
+            publish([record])
+        if is_final:
+            self._studies.forget(ledger)
+
+    def forget_books(self) -> None:
+        """Drop what another owner of a book may have changed."""
+
+    def _classify(self, ledger: Ledger, arrival: PageRead) -> PageClassified:
+        sent = arrival.sent
+        number = ledger.numbers[sent.page_id]
+        *before, page = self._studies.get(ledger, ledger.order[max(0, number - 2) : number])
+        assert page is not None
+        previous = before[0] if before else None
+        probability, features = classify_page(page, number, previous, self._models.tree)
+        return PageClassified(
+            book_id=sent.book_id,
+            page_id=sent.page_id,
+            stamp=sent.stamp,
+            page=number,
+            station=sent.station,
+            is_contents=probability >= 0.5,
+            probability=probability,
+            tree_version=0,
+            features=features,
+            quality=page.layout.quality,
+            verified_share=arrival.verified_share,
+        )
+
+    def _compose(self, ledger: Ledger, is_final: bool) -> Record:
+        corrections = {
+            ledger.numbers[page_id]: correction.is_contents
+            for page_id, correction in ledger.page_corrections.items()
+            if page_id in ledger.numbers
+        }
+        count = len(ledger.order)
+        try:
+            pages = self._studies.get(ledger, ledger.order)
+            analysis = analyse_book(pages, self._models, corrections)
+        except UnavailableError:
+            raise
+        except Exception as error:  # one book must not stop the line
+            log.exception("the contents of %r could not be built", ledger.book_id)
+            pages = [None] * count
+            analysis = analyse_book(pages, self._models, {})
+            analysis.review_reasons[:] = [f"the contents could not be built: {error!r}"]
+        layouts = [page and page.layout for page in pages]
+        record = build_record(ledger, analysis, layouts, is_final=is_final, tree_version=0)
+        return cut_depth(record, self._settings.depth)

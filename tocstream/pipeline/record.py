@@ -1,0 +1,108 @@
+"""From a book's ledger and pages to its record."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from tocstream.pipeline.analysis import Analysis
+from tocstream.pipeline.ledger import Ledger
+from tocstream.schemas.events import PageFailed
+from tocstream.schemas.layout import Box, Layout
+from tocstream.schemas.record import Entry, FailedPage, PageInfo, Record
+
+NUMBERING_CHARACTERS = 20  # longer text to the left of a heading is an earlier column
+
+
+def build_record(
+    ledger: Ledger,
+    analysis: Analysis,
+    layouts: Sequence[Layout | None],
+    *,
+    is_final: bool,
+    tree_version: int,
+) -> Record:
+    failed = [
+        FailedPage(page=number, id=page_id, cause=outcome.cause, kind=outcome.kind)
+        for page_id, number in ledger.numbers.items()
+        if isinstance(outcome := ledger.outcome(page_id), PageFailed)
+    ]
+    adaptation = ledger.adaptation()
+    reasons = list(analysis.review_reasons)
+    if failed:
+        reasons.append(f"{len(failed)} of {len(layouts)} pages could not be read")
+    if adaptation and adaptation.gave_up:
+        reasons.append(adaptation.gave_up)
+    pages = zip(ledger.order, analysis.labels, analysis.furniture, strict=True)
+    return link_entries(
+        Record(
+            book_id=ledger.book_id,
+            revision=ledger.revision,
+            status="final" if is_final else "provisional",
+            page_count=len(layouts),
+            toc_pages=analysis.toc_pages,
+            needs_review=bool(reasons),
+            review_reasons=reasons,
+            station=ledger.station,
+            tree_version=tree_version,
+            entries=[
+                replace(entry, opens_page=_opens_page(entry, layouts, analysis.furniture))
+                for entry in analysis.entries
+            ],
+            pages=[
+                PageInfo(page=number, id=page_id, label=label, furniture=furniture)
+                for number, (page_id, label, furniture) in enumerate(pages, 1)
+            ],
+            failed_pages=failed,
+            adaptation=adaptation.rounds if adaptation else [],
+        )
+    )
+
+
+def cut_depth(record: Record, depth: int | None) -> Record:
+    if depth is None:
+        return record
+    return link_entries(replace(record, entries=[e for e in record.entries if e.level <= depth]))
+
+
+def link_entries(record: Record) -> Record:
+    """Fill in each entry's parent and last page, and the section in force at each page's foot."""
+    entries = [replace(entry, end_page=None) for entry in record.entries]
+    ancestors: list[Entry] = []
+    unended: list[Entry] = []
+    for entry in entries:
+        ancestors = [above for above in ancestors if above.level < entry.level]
+        entry.parent = ancestors[-1].id if ancestors else None
+        ancestors.append(entry)
+        if entry.page is not None:
+            # An entry without a page has still ended those before it: here, at the latest.
+            still_open = {above.id for above in ancestors}
+            for ended in unended:
+                if ended.id not in still_open:
+                    ended.end_page = max(ended.page or 1, entry.page - entry.opens_page)
+            unended = [above for above in ancestors if above.page is not None]
+    for entry in unended:
+        entry.end_page = record.page_count
+    last_on_page = {entry.page: entry.id for entry in entries}
+    pages, section = [], None
+    for page in record.pages:
+        section = last_on_page.get(page.page, section)
+        pages.append(replace(page, section=section))
+    return replace(record, entries=entries, pages=pages)
+
+
+def _opens_page(
+    entry: Entry, layouts: Sequence[Layout | None], furniture: Sequence[Sequence[Box]]
+) -> bool:
+    layout = layouts[entry.page - 1] if entry.page else None
+    if entry.page is None or entry.box is None or layout is None:
+        return True
+    left, top, _, bottom = entry.box
+    heads = furniture[entry.page - 1]
+    for line in layout.lines:
+        middle = (line.box[1] + line.box[3]) / 2 / layout.height
+        if not line.horizontal or any(box[1] <= middle <= box[3] for box in heads):
+            continue
+        is_column_beside = line.box[2] / layout.width < left and top <= middle <= bottom
+        if middle < top or (is_column_beside and len(line.text) > NUMBERING_CHARACTERS):
+            return False
+    return True

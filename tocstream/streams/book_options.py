@@ -1,0 +1,26 @@
+"""`book.toml`: what an operator says about one book, in its folder."""
+
+import tomllib
+from pathlib import Path
+
+import msgspec
+
+from tocstream.pages.languages import split_languages
+from tocstream.schemas.errors import InputError, TocstreamError
+
+
+class BookOptions(msgspec.Struct):
+    lang: str | None = None
+
+
+def book_language(book: Path, default: str) -> str:
+    file = book / "book.toml"
+    try:
+        options = msgspec.convert(tomllib.loads(file.read_text("utf-8-sig")), BookOptions)
+        return "+".join(split_languages(options.lang or default))
+    except (FileNotFoundError, NotADirectoryError):
+        return default
+    except UnicodeDecodeError:
+        raise InputError(f"{file}: save it as UTF-8") from None
+    except (OSError, ValueError, msgspec.ValidationError, TocstreamError) as error:
+        raise InputError(f'{file}: {error}; it should read like: lang = "eng+fra"') from error
