@@ -1,10 +1,12 @@
 """Connected pieces of ink, and what their sizes say about the type."""
 
+from collections.abc import Iterable, Sequence
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tocstream.pages.scan import Pixels
+from tocstream.pages.scan import PixelBox, Pixels
 
 Marks = NDArray[np.int32]
 """A row for each piece: its left, top, right and bottom, the last two exclusive."""
@@ -61,3 +63,47 @@ def letters(marks: Marks, height: float) -> Marks:
     """The marks that are about as tall as letters."""
     tall = heights(marks)
     return marks[(tall > 0.65 * height) & (tall < 2.5 * height)]
+
+
+def join_rows(marks: Marks, gap: float) -> Marks:
+    """The boxes of the groups that marks form with those beside them, less than `gap` apart."""
+    if not len(marks):
+        return marks
+    cell = max(1.0, gap / 8)
+    y, reach = centres(marks)[1], heights(marks) / 5
+    cores = np.stack([marks[:, LEFT], y - reach, marks[:, RIGHT] + gap - cell, y + reach], axis=1)
+    cores = ((cores - cores.min(axis=0)[[0, 1, 0, 1]]) / cell).astype(np.intp)
+    canvas = np.zeros(cores[:, [BOTTOM, RIGHT]].max(axis=0) + 1, np.uint8)
+    for left, top, right, bottom in cores.tolist():
+        canvas[top : bottom + 1, left : right + 1] = 1
+    count, labels = cv2.connectedComponents(canvas, connectivity=4)
+    group = labels[cores[:, TOP], cores[:, LEFT]] - 1
+    boxes = np.tile(np.array([1 << 30, 1 << 30, 0, 0], np.int32), (count - 1, 1))
+    np.minimum.at(boxes[:, :RIGHT], group, marks[:, :RIGHT])
+    np.maximum.at(boxes[:, RIGHT:], group, marks[:, RIGHT:])
+    return boxes
+
+
+def within(marks: Marks, box: Sequence[float]) -> NDArray[np.bool_]:
+    """Which marks have their centre in a box."""
+    x, y = centres(marks)
+    return (x >= box[LEFT]) & (x <= box[RIGHT]) & (y >= box[TOP]) & (y <= box[BOTTOM])
+
+
+def enclosing(marks: Marks) -> PixelBox:
+    (left, top), (right, bottom) = marks[:, :RIGHT].min(axis=0), marks[:, RIGHT:].max(axis=0)
+    return int(left), int(top), int(right), int(bottom)
+
+
+def outside(marks: Marks, boxes: Iterable[Sequence[float]]) -> Marks:
+    """The marks whose centre is in none of the boxes."""
+    for box in boxes:
+        marks = marks[~within(marks, box)]
+    return marks
+
+
+def erase(gray: Pixels, boxes: Iterable[Sequence[int]]) -> Pixels:
+    """Whiten the boxes, and the soft edge around them, in place."""
+    for left, top, right, bottom in boxes:
+        gray[max(0, top - 2) : bottom + 2, max(0, left - 2) : right + 2] = 255
+    return gray

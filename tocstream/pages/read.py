@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tocstream.pages.decode import decoding, open_pdf
@@ -15,17 +16,29 @@ if TYPE_CHECKING:
 
 def load_page(file: PageFile, lang: str, settings: Settings) -> Layout | Scan:
     """The page's layout if it needs no OCR, or else its cleaned image."""
-    if (document := open_pdf(file)) is not None:
-        from tocstream.pages.text_layer import read_text_layer
+    document = open_pdf(file)
+    if document is None:
+        return _load_scan(file, lang, settings) if settings.ocr else _unread(file)
+    from tocstream.pages.legibility import is_scanned, suspect_fonts
+    from tocstream.pages.text_layer import read_text_layer
 
-        with decoding("page"):
-            page = document[file.index]
-            layout = read_text_layer(page)
-            if not settings.ocr or layout.lines or not page.get_images():
-                return layout
-    elif not settings.ocr:
-        return _unread(file)
-    return _load_scan(file, lang, settings)
+    with decoding("page"):
+        page = document[file.index]
+        layout = read_text_layer(page)
+        if not settings.ocr:
+            return layout
+        scanned = is_scanned(page, layout)
+    if scanned:
+        scan = _load_scan(file, lang, settings)
+        return replace(
+            scan, bookmarks=tuple(layout.bookmarks), declared_label=layout.declared_label
+        )
+    if fonts := suspect_fonts(layout):
+        from tocstream.pages.repair import repair_fonts
+        from tocstream.pages.tesseract import load_engine
+
+        return repair_fonts(file, layout, fonts, load_engine(lang, settings.tessdata))
+    return layout
 
 
 def read_page(file: PageFile, lang: str, settings: Settings) -> Layout:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tocstream.schemas.layout import Affine, Quality
+from tocstream.schemas.layout import Affine, Bookmark, Quality
 
 Pixels = NDArray[np.uint8]
 PixelBox = tuple[int, int, int, int]
@@ -31,6 +31,9 @@ class Scan:
     gutter: int | None
     quality: Quality
     fingerprint: bytes
+    bookmarks: tuple[Bookmark, ...] = ()
+    declared_label: str | None = None
+    """What the PDF around the scan says of the page, like `bookmarks`."""
 
 
 @dataclass(frozen=True)
@@ -77,3 +80,9 @@ class TextLine:
 def enclose(boxes: list[PixelBox]) -> PixelBox:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def confidence_of(words: list[Word]) -> float:
+    """The mean over characters, or 0 for none."""
+    characters = sum(len(word.text) for word in words)
+    return sum(len(word.text) * word.confidence for word in words) / max(characters, 1)

@@ -14,8 +14,9 @@ os.environ["OMP_THREAD_LIMIT"] = "1"  # read on import; pages are what runs in p
 
 from tesserocr import PSM, RIL, PyTessBaseAPI, iterate_level
 
-CROP_MARGIN = 8
-"""Pixels of paper around a crop. Tesseract misreads letters that touch the edge."""
+CROP_DPI = 300
+MARGIN_PIXELS = 8
+"""Of paper, added around each image. Tesseract misreads letters that touch the edge."""
 
 
 class Engine:
@@ -36,17 +37,12 @@ class Engine:
         """Read an image as one column, each row from edge to edge."""
         return self._read(gray, PSM.SINGLE_BLOCK, dpi)
 
-    def read_crop(self, gray: Pixels, *, only: str = "") -> list[Word]:
-        """Read one line or word, cut close, perhaps as `only` certain characters."""
-        padded = np.pad(gray, CROP_MARGIN, constant_values=255)
-        self._api.SetVariable("tessedit_char_whitelist", only)
-        try:
-            lines = self._read(padded, PSM.SINGLE_LINE, 300)
-        finally:
-            self._api.SetVariable("tessedit_char_whitelist", "")
-        return [word.moved(-CROP_MARGIN, -CROP_MARGIN) for line in lines for word in line.words]
+    def read_crop(self, gray: Pixels) -> list[Word]:
+        """Read one line or word, cut close."""
+        return [word for line in self._read(gray, PSM.SINGLE_LINE, CROP_DPI) for word in line.words]
 
     def _read(self, gray: Pixels, mode: int, dpi: float) -> list[TextLine]:
+        gray = np.pad(gray, MARGIN_PIXELS, constant_values=255)
         height, width = gray.shape
         self._api.SetPageSegMode(mode)
         self._api.SetImageBytes(gray.tobytes(), width, height, 1, width)
@@ -59,14 +55,14 @@ class Engine:
         for result in iterate_level(results, RIL.WORD):
             if result.Empty(RIL.WORD):
                 continue
-            block += result.IsAtBeginningOf(RIL.BLOCK)
+            block += result.IsAtBeginningOf(RIL.PARA)
             if not lines or result.IsAtBeginningOf(RIL.TEXTLINE):
                 (_, left), (_, right) = result.Baseline(RIL.TEXTLINE)
                 lines.append(TextLine([], (left, right), block))
             if text := result.GetUTF8Text(RIL.WORD).strip():
                 confidence = result.Confidence(RIL.WORD) / 100
                 lines[-1].words.append(Word(text, result.BoundingBox(RIL.WORD), confidence))
-        return [line for line in lines if line.words]
+        return [line.moved(-MARGIN_PIXELS, -MARGIN_PIXELS) for line in lines if line.words]
 
 
 @lru_cache(maxsize=3)

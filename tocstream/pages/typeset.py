@@ -1,40 +1,47 @@
-"""Make a layout of the words on a scan, with the size and weight of their type."""
+"""Make a layout of the words that were read on a scan."""
 
 from tocstream.pages.images import POINTS_PER_INCH
 from tocstream.pages.scan import PixelBox, Scan, TextLine
+from tocstream.pages.typeface import measure_faces
 from tocstream.schemas.layout import LAYOUT_VERSION, Box, Layout, Line, Span
 
 
-def make_layout(
-    scan: Scan,
-    lines: list[TextLine],
-    *,
-    reader_words: int = 0,
-) -> Layout:
+def make_layout(scan: Scan, lines: list[TextLine], *, reader_words: int = 0) -> Layout:
     """The layout of `lines`, which are in reading order, whoever read them."""
     unit = POINTS_PER_INCH / scan.dpi
 
     def points(box: PixelBox) -> Box:
-        return box[0] * unit, box[1] * unit, box[2] * unit, box[3] * unit
+        left, top, right, bottom = (round(float(edge) * unit, 2) for edge in box)
+        return left, top, right, bottom
 
-    result = []
-    for line in lines:
-        baseline = sum(line.baseline) / 2
-        size = (baseline - line.box[1]) * unit / 0.7
+    lines = [line for line in lines if line.words]
+    typeset = []
+    for line, faces in zip(lines, measure_faces(scan, lines), strict=True):
         spans = [
-            Span(w.text + " ", points(w.box), size, confidence=w.confidence) for w in line.words
+            Span(
+                text=word.text + " ",
+                box=points(word.box),
+                size=round(float(face.size) * unit, 1),
+                bold=face.bold,
+                italic=face.italic,
+                confidence=float(word.confidence),
+            )
+            for word, face in zip(line.words, faces, strict=True)
         ]
-        result.append(Line(spans, points(line.box), baseline * unit, line.block))
+        baseline = float(sum(line.baseline)) / 2 * unit
+        typeset.append(Line(spans, points(line.box), baseline, int(line.block)))
     return Layout(
         format_version=LAYOUT_VERSION,
         width=scan.gray.shape[1] * unit,
         height=scan.gray.shape[0] * unit,
         origin="ocr",
-        lines=result,
+        lines=typeset,
         master_size=scan.master_size,
         to_master=scan.to_master,
         gutter=None if scan.gutter is None else scan.gutter * unit,
         quality=scan.quality,
         fingerprint=scan.fingerprint,
         reader_words=reader_words,
+        declared_label=scan.declared_label,
+        bookmarks=list(scan.bookmarks),
     )

@@ -1,0 +1,118 @@
+"""Find the leaders and the column of numbers on a scanned list, such as a contents page.
+
+Tesseract reads leaders as letters, and drops or garbles short numbers that stand apart. So both
+are taken off the page before it is read, and the numbers are read on their own.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tocstream.pages import marks as mk
+from tocstream.pages.scan import PixelBox, Scan
+
+# Lengths are in letter heights.
+FLAT, FAT_DOT = 0.5, 0.7
+"""Dots and dashes are no taller than the first, or where no letter is near, the second."""
+TALLEST_LETTER = 4.0
+PHRASE_GAP = 1.1
+LONGEST_NUMBER = 6.0
+WIDE_GAP = 3.0
+FLUSH = 0.8
+SPECK_REACH = 0.8
+CLINGING = 0.35
+"""Punctuation, and the pieces of a broken digit, are this near to the rest."""
+MIN_COLUMN_ROWS = 3
+SOME_DOTS, SURE_DOTS = 3, 6
+"""So many set a number apart from its text, and so many are a leader wherever they lead."""
+
+
+@dataclass(frozen=True)
+class Tail:
+    """What follows the text of a row: a leader, a number or both."""
+
+    text: PixelBox
+    """The last phrase before it."""
+    leader: PixelBox | None
+    number: PixelBox | None
+
+
+def find_tails(scan: Scan) -> list[Tail]:
+    letter = scan.letter_height
+    phrases, dots = _split_dots(scan.marks, letter)
+    before = _phrases_before(phrases)
+    indexes = np.flatnonzero(before >= 0)
+    texts, ends = phrases[before[indexes]], phrases[indexes]
+    gaps = (ends[:, mk.LEFT] - texts[:, mk.RIGHT]) / letter
+    leaders = [_leader(dots, text, end, letter) for text, end in zip(texts, ends, strict=True)]
+    # Dots that have run together, or a rule, count by their length.
+    lengths = np.array([np.maximum(1, mk.widths(leader) // letter).sum() for leader in leaders])
+
+    is_short = mk.widths(ends) <= LONGEST_NUMBER * np.maximum(letter, mk.heights(ends) / 1.5)
+    ends_column = ~np.isin(indexes, before[indexes[gaps < 1.5 * PHRASE_GAP]])
+    is_apart = (gaps >= WIDE_GAP) | (lengths >= SOME_DOTS)
+    is_led = lengths >= SURE_DOTS
+    is_number = _in_column(ends, is_short & ends_column, is_apart, letter) | (is_short & is_led)
+    return [
+        Tail(
+            text=mk.enclosing(texts[[row]]),
+            leader=mk.enclosing(leaders[row]) if lengths[row] else None,
+            number=_with_pieces(ends[row], dots, letter) if is_number[row] else None,
+        )
+        for row in np.flatnonzero(is_number | is_led)
+    ]
+
+
+def find_specks(marks: mk.Marks, letter: float) -> mk.Marks:
+    """The dots that are far from any letter. Read as part of a row, each would be a character."""
+    phrases, dots = _split_dots(marks, letter)
+    reach = SPECK_REACH * letter * np.array([-1, -1, 1, 1])
+    return mk.outside(dots[mk.widths(dots) < letter], phrases + reach)
+
+
+def _split_dots(marks: mk.Marks, letter: float) -> tuple[mk.Marks, mk.Marks]:
+    """The phrases that the letters form, and the dots and dashes."""
+    tall = mk.heights(marks)
+    is_flat = tall <= FLAT * letter
+    phrases = mk.join_rows(marks[~is_flat & (tall < TALLEST_LETTER * letter)], PHRASE_GAP * letter)
+    is_fat_dot = mk.heights(phrases) <= FAT_DOT * letter
+    is_fat_dot &= 2 * mk.widths(phrases) >= mk.heights(phrases)  # or it is a small figure 1
+    return phrases[~is_fat_dot], np.vstack([marks[is_flat], phrases[is_fat_dot]])
+
+
+def _phrases_before(phrases: mk.Marks) -> NDArray[np.intp]:
+    """For each phrase the index of the nearest to its left on the same row, or -1."""
+    y, reach = mk.centres(phrases)[1], 0.6 * mk.heights(phrases) + 1
+    order = np.argsort(y)
+    starts, ends = np.searchsorted(y[order], [y - reach, y + reach])
+    before = np.full(len(phrases), -1)
+    for index, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        row = order[start:end]
+        row = row[phrases[row, mk.RIGHT] <= phrases[index, mk.LEFT]]
+        if row.size:
+            before[index] = row[phrases[row, mk.RIGHT].argmax()]
+    return before
+
+
+def _leader(dots: mk.Marks, text: mk.Marks, end: mk.Marks, letter: float) -> mk.Marks:
+    """The dots and dashes between two phrases."""
+    left, right = text[mk.RIGHT] + CLINGING * letter, end[mk.LEFT] - CLINGING * letter
+    top = max(text[mk.TOP], end[mk.TOP])
+    bottom = min(text[mk.BOTTOM], end[mk.BOTTOM]) + CLINGING * letter
+    return dots[mk.within(dots, (left, top, right, bottom))]
+
+
+def _with_pieces(number: mk.Marks, dots: mk.Marks, letter: float) -> PixelBox:
+    pieces = dots[mk.within(dots, number + CLINGING * letter * np.array([-1, -1, 1, 0]))]
+    return mk.enclosing(np.vstack([number, pieces]))
+
+
+def _in_column(
+    phrases: mk.Marks, may_be: NDArray[np.bool_], is_apart: NDArray[np.bool_], letter: float
+) -> NDArray[np.bool_]:
+    """Which of the phrases end flush with several that clearly stand apart from their text."""
+    rights = phrases[:, mk.RIGHT]
+    clear = np.sort(rights[may_be & is_apart])
+    first, last = np.searchsorted(clear, [rights - FLUSH * letter, rights + FLUSH * letter])
+    return may_be & (last - first >= MIN_COLUMN_ROWS)

@@ -1,0 +1,123 @@
+"""The size, weight and slant of scanned type, measured on the ink."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tocstream.pages import marks as mk
+from tocstream.pages.scan import Scan, TextLine
+
+TALL_LETTER_EMS, SMALL_LETTER_EMS = 0.70, 0.47
+"""Capitals and ascenders vary less between faces than the x-height, so they count first."""
+_ONLY_SMALL_LETTERS = re.compile(r"[acegijmnopqrsuvwxyz\W]+")
+_TALL_LETTER = re.compile(r"[^acegijmnopqrstuvwxyzà-ÿ\W]")
+
+BOLD_STEM = 1.2
+"""Times the stem that the page's plain text would have at the same size."""
+STEM_GROWTH = 0.75
+"""Stems grow with this power of the size, since ink spreads as much in small type as in large."""
+PLAIN_STEM_EMS, PLAIN_PRIOR_STEMS = 0.095, 40
+"""What is assumed of plain text, and how many measured stems that assumption is worth."""
+ITALIC_LEAN = 0.11
+LEAD_COST = 2.0
+"""The evidence needed to set only the opening words of a line apart, in stems."""
+
+
+class Face(NamedTuple):
+    size: float
+    """The em, in pixels."""
+    bold: bool
+    italic: bool
+
+
+@dataclass(frozen=True)
+class _Strokes:
+    """A line's size, and for each word its number of stems, their width and their lean."""
+
+    size: float
+    stems: NDArray[np.float64]
+    width: NDArray[np.float64]
+    lean: NDArray[np.float64]
+
+    @property
+    def weight(self) -> NDArray[np.float64]:
+        """Stem width on a log scale, the same for one face at any size."""
+        return np.log(np.maximum(self.width, 0.5)) - STEM_GROWTH * math.log(self.size)
+
+
+def measure_faces(scan: Scan, lines: list[TextLine]) -> list[list[Face]]:
+    """The face of each word. Weight is judged against the plain text of the same page."""
+    if not lines:
+        return []
+    measured = [_strokes(scan, line, _size(scan.marks, line)) for line in lines]
+    size = float(np.median([strokes.size for strokes in measured]))
+    assumed = math.log(PLAIN_STEM_EMS * size ** (1 - STEM_GROWTH))
+    weights = np.concatenate([[assumed], *(strokes.weight for strokes in measured)])
+    stems = np.concatenate([[PLAIN_PRIOR_STEMS], *(strokes.stems for strokes in measured)])
+    plain = np.quantile(weights, 0.4, weights=stems, method="inverted_cdf")
+    faces = []
+    for strokes in measured:
+        bold = _opening((strokes.weight - plain) / math.log(BOLD_STEM) - 1, strokes.stems)
+        italic = _opening(strokes.lean / ITALIC_LEAN - 1, strokes.stems)
+        count = len(strokes.stems)
+        faces.append([Face(strokes.size, word < bold, word < italic) for word in range(count)])
+    return faces
+
+
+def _opening(evidence: NDArray[np.float64], stems: NDArray[np.float64]) -> int:
+    """How many words from the start have a trait: none, all, or with more evidence a few."""
+    gains = np.concatenate([[0], np.cumsum(np.clip(evidence, -1, 1) * stems)])
+    gains[1:-1] -= LEAD_COST
+    return int(gains.argmax())
+
+
+def _size(marks: mk.Marks, line: TextLine) -> float:
+    left, top, right, bottom = line.box
+    marks = marks[mk.within(marks, line.box)]
+    baseline = np.interp(mk.centres(marks)[0], (left, right), line.baseline)
+    rise = max(sum(line.baseline) / 2 - top, (bottom - top) / 2, 1)
+    stands = np.abs(marks[:, mk.BOTTOM] - baseline) <= 0.15 * rise + 1
+    heights = np.sort(mk.heights(marks[stands]))
+    heights = heights[(heights > 0.3 * rise) & (heights < 1.3 * rise)]
+    text = line.text
+    ems = SMALL_LETTER_EMS if _ONLY_SMALL_LETTERS.fullmatch(text) else TALL_LETTER_EMS
+    if not heights.size:
+        return rise / ems
+    share = len(_TALL_LETTER.findall(text)) / max(1, sum(map(str.isalnum, text)))
+    tall = heights[-max(1, round((share or 1) * heights.size)) :]
+    middle = tall[tall.size // 2]
+    return float(tall[np.abs(tall - middle) <= 0.08 * middle].mean()) / ems
+
+
+def _strokes(scan: Scan, line: TextLine, size: float) -> _Strokes:
+    """Measured in the band of the small letters, clear of their serifs."""
+    left, _, right, _ = line.box
+    baseline = sum(line.baseline) / 2
+    top = max(0, round(baseline - 0.40 * size))
+    band = scan.ink[top : max(top + 2, round(baseline - 0.06 * size)), max(0, left) : right] // 255
+    count = len(line.words)
+    if min(band.shape) < 2:
+        return _Strokes(size, np.zeros(count), np.ones(count), np.zeros(count))
+    band = np.pad(band, ((0, 0), (2, 2)))
+    bars = cv2.morphologyEx(band, cv2.MORPH_OPEN, np.ones((1, int(0.14 * size) * 2 + 3), np.uint8))
+    stems = band - bars
+    shift = max(1, round(size / 24))
+    drop = min(4 * shift, len(band) - 1)
+    upper, lower = stems[:-drop], stems[drop:]
+    columns = [
+        stems,
+        stems > np.roll(stems, 1, axis=1),
+        upper & np.roll(lower, shift, axis=1),
+        upper & np.roll(lower, -shift, axis=1),
+    ]
+    totals = np.cumsum([image.sum(axis=0) for image in columns], axis=1, dtype=np.float64)
+    edges = np.array([(word.box[0], word.box[2] + 2) for word in line.words]) - max(0, left)
+    edges = edges.clip(0, band.shape[1] - 1)
+    area, runs, forward, backward = np.abs(totals[:, edges[:, 1]] - totals[:, edges[:, 0]])
+    lean = (forward - backward) / np.maximum(forward + backward, 1)
+    return _Strokes(size, runs / len(band), area / np.maximum(runs, 1), lean)
