@@ -10,12 +10,16 @@ import typer
 
 from tocstream.cli import operating, running, stations
 from tocstream.cli.extract import extract
+from tocstream.cli.find import find
 from tocstream.cli.options import with_groups
+from tocstream.cli.split import split
 from tocstream.cli.terminal import say, warn
 from tocstream.schemas.errors import OutputError, TocstreamError
 
 COMMANDS: list[Callable[..., None]] = [
     extract,
+    split,
+    find,
     running.serve,
     running.worker,
     stations.send,

@@ -1,9 +1,10 @@
 """Putting a result in place whole, or not at all."""
 
 import os
-import tempfile
+import shutil
+import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tocstream.schemas.errors import OutputError
@@ -13,22 +14,25 @@ PAGE_FILES = "[0-9][0-9][0-9][0-9]*.xml"
 
 @contextmanager
 def drafting(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """A path at which to make a file, or a folder of page files, that then becomes `target`."""
+    """A path beside `target` for a file, or a folder of page files, that then takes its place."""
+    draft = target.with_name(f".draft-{uuid.uuid4().hex}")
     try:
         if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
             raise OutputError(f"{target} is an input and stays as it is: choose another folder")
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as scratch:
-            draft = Path(scratch, target.name)
-            yield draft
-            if draft.is_dir():
-                _replace_pages(draft, target)
-            else:
-                with draft.open("r+b") as file:
-                    os.fsync(file)
-                draft.replace(target)
+        yield draft
+        if draft.is_dir():
+            _replace_pages(draft, target)
+        else:
+            with draft.open("r+b") as file:
+                os.fsync(file)
+            draft.replace(target)
     except OSError as error:
         raise OutputError(f"cannot write {target}: {error.strerror or error}") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _replace_pages(draft: Path, target: Path) -> None:

@@ -51,21 +51,23 @@ FORMATS = {
     "outline": Format("outline.txt", "text/plain", "outline"),
     "text": Format("text.txt", "text/plain", "text"),
     "pdf": Format("book.pdf", "application/pdf", "pdf"),
-    "mets": Format("mets.xml", "application/mets+xml", "mets"),
     "alto": Format("alto", "application/alto+xml", "alto"),
+    "mets": Format("mets.xml", "application/mets+xml", "mets"),
     "iiif": Format("manifest.json", "application/ld+json", "iiif"),
     "markdown": Format("book.md", "text/markdown", "markdown"),
     "sections": Format("sections.jsonl", "application/jsonl", "sections"),
+    "reader": Format("reader.npz", "application/zip", "reader"),
 }
+"""In the order of writing: METS and IIIF refer to those before them that are in the folder."""
 
 
 def parse_formats(text: str) -> list[str]:
-    """The names in a list such as "json, pdf", each once. "all" stands for every format."""
+    """The names in a list such as "json, pdf", in the order of writing. "all" is every one."""
     names = text.lower().replace(",", " ").split()
     for name in names or [text]:
         if name not in FORMATS and name != "all":
             raise UsageError(f"{name!r} is not a format: choose from {', '.join(FORMATS)} or all")
-    return list(FORMATS if "all" in names else dict.fromkeys(names))
+    return [name for name in FORMATS if name in names or "all" in names]
 
 
 def _is_web_address(url: str) -> bool:

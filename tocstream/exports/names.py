@@ -24,3 +24,13 @@ def folder_name(book_id: str) -> str:
 def page_file_name(page: int) -> str:
     """The name of a page's file, in a format that has one for each page."""
     return f"{page:04}.xml"
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    """`name`, with a number if it is among `taken` when case is ignored. It is then taken too."""
+    free, copy = name, 1
+    while free.casefold() in taken:
+        copy += 1
+        free = f"{name}-{copy}"
+    taken.add(free.casefold())
+    return free

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tocstream.exports.atomic import drafting
 from tocstream.exports.formats import FORMATS, ExportOptions, parse_formats
-from tocstream.exports.masters import find_master
+from tocstream.exports.masters import master_paths
 from tocstream.exports.names import folder_name
 from tocstream.pipeline.finished import Book
 from tocstream.schemas.errors import InputError, OutputError
@@ -23,6 +23,8 @@ def export_book(
     written: list[Path] = []
     errors: list[Exception] = []
     for name in parse_formats(",".join(formats)):
+        if name == "reader" and book.reader_weights is None:  # nothing was learned from it
+            continue
         target = folder / folder_name(book.record.book_id) / FORMATS[name].file_name
         try:
             with drafting(target, _inputs(book, name, options)) as draft:
@@ -38,5 +40,4 @@ def export_book(
 def _inputs(book: Book, format_name: str, options: ExportOptions) -> Iterator[Path]:
     yield from options.inputs
     if format_name == "pdf":  # the only result that has the name of a page file
-        masters = (find_master(book, page) for page in range(1, book.record.page_count + 1))
-        yield from (master.path for master in masters if master)
+        yield from master_paths(book)

@@ -1,0 +1,112 @@
+"""A PDF that is being written, and is saved in steps so that its size does not bound a book's."""
+
+import math
+from pathlib import Path
+from typing import Self
+
+import pymupdf
+
+from tocstream.exports.geometry import text_angle
+from tocstream.exports.pdf.font import InvisibleFont
+from tocstream.exports.pdf.hidden_text import add_text, missing_lines
+from tocstream.exports.pdf.objects import add_resource, add_stream, numbers, page_view
+from tocstream.exports.pdf.pictures import Picture
+from tocstream.pages.images import POINTS_PER_INCH, USUAL_DPI
+from tocstream.schemas.layout import Layout
+
+MAX_UNSAVED_BYTES = 64 * 2**20
+A4_POINTS = 595.0, 842.0
+
+
+class Draft:
+    """Goes on from the file at `path`, if there is one. Pages count from 0."""
+
+    def __init__(self, path: Path) -> None:
+        pymupdf.TOOLS.mupdf_display_errors(False)
+        self.path = path
+        self._font: InvisibleFont | None = None
+        self._from_image: dict[int, pymupdf.Matrix] = {}
+        self._profiles: dict[bytes, int] = {}
+        self._unsaved_bytes = 0
+        self._blank_size = A4_POINTS
+        self.document = pymupdf.open(path if path.exists() else None, filetype="pdf")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.document.close()
+
+    @property
+    def has_new_text(self) -> bool:
+        return self._font is not None
+
+    def add_blank(self) -> None:
+        """A page that stands for one that is lost, as large as the one before."""
+        self.document.new_page(-1, *self._blank_size)
+
+    def add_pages(self, source: pymupdf.Document, first: int, last: int) -> None:
+        self.document.insert_pdf(source, from_page=first, to_page=last)
+        self._blank_size = tuple(page_view(source, last)[0][2:])
+
+    def add_picture(self, picture: Picture, layout: Layout | None) -> None:
+        """A page of one image, turned upright by the way that it is drawn."""
+        width, height = picture.shown_size
+        if layout:
+            a, b, c, d, _, _ = layout.to_master
+            upright = pymupdf.Matrix(1 / math.hypot(a, c), 1 / math.hypot(b, d))
+            upright *= pymupdf.Matrix(-round(text_angle(layout) / 90) * 90)
+        else:
+            upright = pymupdf.Matrix(POINTS_PER_INCH / USUAL_DPI, POINTS_PER_INCH / USUAL_DPI)
+        sheet = pymupdf.Rect(0, 0, width, height) * upright
+        from_image = upright * pymupdf.Matrix(1, 0, 0, -1, -sheet.x0, sheet.y1)
+        square = pymupdf.Matrix(picture.orientation) * (width, 0, 0, -height, 0, height)
+
+        self._blank_size = sheet.width, sheet.height
+        page = self.document.new_page(-1, *self._blank_size)
+        content = f"q {numbers(*square * from_image)} cm /Scan Do Q\n"
+        page.set_contents(add_stream(self.document, content.encode()))
+        add_resource(self.document, page.number, "XObject/Scan", self._add_image(picture))
+        self._from_image[page.number] = from_image
+        self._grow(len(picture.data))
+
+    def make_searchable(self, index: int, layout: Layout) -> None:
+        if layout.origin != "ocr":
+            return
+        page = self.document[index]
+        if lines := layout.lines if index in self._from_image else missing_lines(page, layout):
+            self._font = self._font or InvisibleFont(self.document)
+            add_text(page, lines, self.to_page(index, layout), self._font)
+
+    def to_page(self, index: int, layout: Layout) -> pymupdf.Matrix:
+        """The map from a layout to its page's own coordinates."""
+        from_master = self._from_image.get(index) or page_view(self.document, index)[1]
+        return pymupdf.Matrix(pymupdf.Matrix(layout.to_master) * from_master)
+
+    def save(self) -> None:
+        """Append what is new to the file, and open that afresh, which frees the memory."""
+        if self._font:
+            self._font.finish(self.document)
+        if self.document.name:
+            self.document.saveIncr()
+        else:
+            self.document.save(self.path, no_new_id=True)
+        self.document.close()
+        self.document = pymupdf.open(self.path, filetype="pdf")
+        self._unsaved_bytes = 0
+
+    def _add_image(self, picture: Picture) -> int:
+        space = picture.space
+        if channels := picture.profile_channels:
+            if picture.profile not in self._profiles:
+                number = add_stream(self.document, picture.profile, f"/N {channels}")
+                self._profiles[picture.profile] = number
+            space = f"[/ICCBased {self._profiles[picture.profile]} 0 R]"
+        keys = f"/Type/XObject/Subtype/Image/Width {picture.size[0]}/Height {picture.size[1]}"
+        keys += picture.keys + (space and f"/ColorSpace {space}")
+        return add_stream(self.document, picture.data, keys)
+
+    def _grow(self, size: int) -> None:
+        self._unsaved_bytes += size
+        if self._unsaved_bytes > MAX_UNSAVED_BYTES:
+            self.save()

@@ -1,0 +1,108 @@
+"""The invisible text that makes a scanned page searchable."""
+
+import math
+import re
+import statistics
+import unicodedata
+from collections.abc import Iterator
+
+import pymupdf
+from rapidfuzz import fuzz
+
+from tocstream.exports.characters import one_line
+from tocstream.exports.geometry import as_affine, holds, move, move_box
+from tocstream.exports.pdf.font import ADVANCE_EM, InvisibleFont
+from tocstream.exports.pdf.objects import add_resource, add_stream, numbers
+from tocstream.schemas.layout import Affine, Layout, Line, Span
+
+INVISIBLE = 3
+"""PDF's text rendering mode."""
+MAX_DRIFT_EM = 0.24
+"""How far words follow a skewed line up or down. Poppler splits a line that drifts by 0.5."""
+MIN_POINTS = 0.1
+MAX_SPACE_EM = 1.0
+HIDDEN_SHARE = 0.2
+"""A page that hides this share of our characters has a layer already."""
+PRESENT_SHARE = 0.5
+"""So has one that holds this share of our words, perhaps beneath its image."""
+SAME_WORD_RATIO = 60
+LEFT_TO_RIGHT_RUN = re.compile(r"l+(?:nl+)*|.")
+DIRECTIONS = {"R": "r", "AL": "r", "L": "l", "EN": "l", "AN": "l"}
+
+
+def missing_lines(page: pymupdf.Page, layout: Layout) -> list[Line]:
+    """What OCR read that the page's own text lacks; nothing if it has a text layer already."""
+    present = page.get_text("words")
+    if not present:
+        return layout.lines
+    spans = [span for line in layout.lines for span in line.spans]
+    hidden = sum(
+        len(run["chars"])
+        for run in page.get_texttrace()
+        if run["type"] == INVISIBLE or not run["opacity"]
+    )
+    if hidden > HIDDEN_SHARE * sum(len(span.text) for span in spans):
+        return []
+    to_page = as_affine(pymupdf.Matrix(layout.to_master) * page.derotation_matrix)
+
+    def is_missing(span: Span) -> bool:
+        box = move_box(span.box, to_page)
+        here = (word[4] for word in present if holds(word[:4], box))
+        return all(fuzz.ratio(text, span.text.strip()) < SAME_WORD_RATIO for text in here)
+
+    lines = [Line(list(filter(is_missing, ln.spans)), ln.box, ln.baseline) for ln in layout.lines]
+    missing = sum(len(line.spans) for line in lines)
+    return lines if missing > (1 - PRESENT_SHARE) * len(spans) else []
+
+
+def add_text(
+    page: pymupdf.Page, lines: list[Line], to_page: pymupdf.Matrix, font: InvisibleFont
+) -> None:
+    """Lay `lines` over the page. `to_page` maps them to its own coordinates.
+
+    The words are level even on a skewed scan, since extractors break slanted words apart.
+    """
+    turn = round(math.degrees(math.atan2(to_page.b, to_page.a)) / 90) * 90
+    level = pymupdf.Matrix(1, -1) * pymupdf.Matrix(turn)
+    to_level = as_affine(to_page * ~level)
+    name = f"Hidden{font.number}"
+    words = "\n".join(word for line in lines for word in _draw(line, to_level, font))
+    content = f"q {numbers(*level)} cm BT {INVISIBLE} Tr /{name} 1 Tf\n{words}\nET Q\n"
+    page.wrap_contents()
+    streams = [*page.get_contents(), add_stream(page.parent, content.encode())]
+    page.parent.xref_set_key(page.xref, "Contents", f"[{' 0 R '.join(map(str, streams))} 0 R]")
+    add_resource(page.parent, page.number, f"Font/{name}", font.number)
+
+
+def _draw(line: Line, matrix: Affine, font: InvisibleFont) -> Iterator[str]:
+    spans = sorted((span for span in line.spans if span.text.strip()), key=lambda span: span.box[0])
+    if not spans:
+        return
+    size = statistics.median(span.size for span in spans) * math.hypot(matrix[2], matrix[3])
+    size = max(size, MIN_POINTS)
+    middle = move((line.box[0] + line.box[2]) / 2, line.baseline, matrix)[1]
+    drift = MAX_DRIFT_EM * size
+
+    def show(text: str, left: float, width: float, y: float) -> str:
+        stretch = max(width, MIN_POINTS) / (len(text) * ADVANCE_EM)
+        return f"{stretch:.3f} 0 0 {-size:.2f} {left:.2f} {y:.2f} Tm<{font.encode(text)}>Tj"
+
+    starts = [move(span.box[0], line.baseline, matrix) for span in spans]
+    for span, (left, y), following in zip(spans, starts, [*starts[1:], None], strict=True):
+        right = move(span.box[2], line.baseline, matrix)[0]
+        y = min(max(y, middle - drift), middle + drift)
+        if text := visual_order(one_line(span.text).strip()):
+            yield show(text, left, right - left, y)
+        if following:
+            yield show(" ", right, min(following[0] - right, MAX_SPACE_EM * size), y)
+
+
+def visual_order(word: str) -> str:
+    """A word's characters from left to right, which is how extractors expect to find them."""
+    if word.isascii():
+        return word
+    directions = "".join([DIRECTIONS.get(unicodedata.bidirectional(c), "n") for c in word])
+    if "r" not in directions:
+        return word
+    runs = [word[slice(*run.span())] for run in LEFT_TO_RIGHT_RUN.finditer(directions)]
+    return "".join(reversed(runs))
