@@ -7,11 +7,11 @@ from functools import cache
 import pymupdf
 from PIL import Image, ImageDraw
 
-from tocstream.exports.headings import find_heading
 from tocstream.exports.write import export_book
 from tocstream.pages.files import PageFile
 from tocstream.pages.read import read_page
 from tocstream.pipeline.finished import Book
+from tocstream.pipeline.locate import locate_entry
 from tocstream.pipeline.record import link_entries
 from tocstream.schemas.layout import LAYOUT_VERSION, Layout, Line, Span
 from tocstream.schemas.record import Entry, PageInfo, Record
@@ -28,11 +28,9 @@ def make_book(layouts, masters, entries=(), *, ids=None, labels=None, book_id="b
     labels, made = labels or [None] * count, []
     for number, (level, title, page) in enumerate(entries):
         layout = layouts[page - 1] if page else None
-        box = layout and find_heading(layout, layout.lines, title)
-        entry = Entry(id=f"e{number}", level=level, title=title, page=page, box=box)
-        entry.page_label = page and labels[page - 1]
-        entry.opens_page = not box or box[1] < 0.15
-        made.append(entry)
+        label = page and labels[page - 1]
+        entry = Entry(id=f"e{number}", level=level, title=title, page=page, page_label=label)
+        made.append(locate_entry(entry, layout, [HEAD]) if layout else entry)
     ids = ids or [str(number + 1) for number in range(count)]
     pages = [
         PageInfo(page=number, id=page_id, label=label, furniture=[HEAD])

@@ -47,6 +47,11 @@ def test_columns_are_read_in_order_however_they_were_drawn(tmp_path, drawing):
     assert text == f"{title}\n{LEFT}\n{RIGHT}\n{title}\n"
 
 
+def test_a_column_that_starts_higher_still_comes_second(tmp_path):
+    page = column(40, 146, LEFT) + column(220, 110, RIGHT)
+    assert export(digital(tmp_path, [page]), tmp_path, "text").read_text() == f"{LEFT}\n{RIGHT}\n"
+
+
 def test_a_table_is_read_by_rows(tmp_path):
     rows = [(f"Item {n}", f"{n}00", "kg") for n in range(6)]
     texts = [

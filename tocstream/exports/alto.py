@@ -11,10 +11,10 @@ from pathlib import Path
 
 from tocstream.exports.characters import one_line
 from tocstream.exports.formats import ExportOptions
-from tocstream.exports.geometry import as_affine, move_box, text_angle
 from tocstream.exports.masters import MasterName, find_master, name_masters
 from tocstream.exports.names import page_file_name
 from tocstream.pages.decode import decoding, open_pdf
+from tocstream.pages.geometry import as_affine, move_box, text_angle
 from tocstream.pipeline.finished import Book
 from tocstream.schemas.errors import InputError
 from tocstream.schemas.layout import Box, Layout

@@ -5,13 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
-from tocstream.exports.headings import cut_heading
+from msgspec.structs import replace
+
 from tocstream.exports.paragraphs import find_compounds, join_paragraphs
 from tocstream.exports.rows import TextRow, join_rows, split_furniture
 from tocstream.exports.tree import nest, walk
+from tocstream.pages.geometry import holds, in_points
 from tocstream.pipeline.finished import Book
+from tocstream.schemas.layout import Layout, Line
 from tocstream.schemas.record import Entry
+from tocstream.toc.text import fold
 
+SPARE_CHARACTERS = 16
+"""A heading may be this much longer than its title, as by "Chapter 12"; more is body text."""
 FRONT = -1
 """In place of an entry's index, for what comes before the first heading."""
 
@@ -48,7 +54,7 @@ def _divide(book: Book) -> tuple[dict[int, list[TextRow]], int]:
         lines = split_furniture(layout, page.furniture)[0] if layout else []
         cuts, place = [], 0
         for index, entry in starting[page.page]:
-            found = cut_heading(layout, lines, entry) if layout else None
+            found = _cut_heading(layout, lines, entry) if layout else None
             place = place if found is None else found
             cuts.append((place, index))
         cuts = [(0, current), *sorted(cuts)]
@@ -57,3 +63,25 @@ def _divide(book: Book) -> tuple[dict[int, list[TextRow]], int]:
             if new and current == FRONT:
                 front_pages = page.page
     return rows, front_pages
+
+
+def _cut_heading(layout: Layout, lines: list[Line], entry: Entry) -> int | None:
+    """Empty the heading's spans in `lines`, and return the place at which its section starts."""
+    if entry.box is None:
+        return None
+    box = in_points(entry.box, layout)
+    places = [
+        place
+        for place, line in enumerate(lines)
+        if box[1] <= (line.box[1] + line.box[3]) / 2 <= box[3]
+        and line.box[0] < box[2]
+        and box[0] < line.box[2]
+    ]
+    if not places:
+        return next((place for place, line in enumerate(lines) if line.box[1] >= box[1]), None)
+    inside = [span.text for place in places for span in lines[place].spans if holds(box, span.box)]
+    if len(fold("".join(inside))) <= len(fold(entry.title)) + SPARE_CHARACTERS:
+        for place in places:
+            rest = [span for span in lines[place].spans if not holds(box, span.box)]
+            lines[place] = replace(lines[place], spans=rest)
+    return places[0]

@@ -11,12 +11,10 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from tocstream.exports.characters import one_line
-from tocstream.exports.geometry import holds, in_points
-from tocstream.exports.headings import find_heading
 from tocstream.exports.outline import EditedEntry, parse_outline
-from tocstream.exports.rows import split_furniture
 from tocstream.pages.limits import check_limit
 from tocstream.pipeline.finished import Book
+from tocstream.pipeline.locate import locate_entry
 from tocstream.pipeline.record import link_entries
 from tocstream.pipeline.store import digest
 from tocstream.schemas.errors import InputError
@@ -147,13 +145,6 @@ def _edit(book: Book, old: Entry, edit: EditedEntry) -> Entry:
         confidence=1.0,
         evidence=["edited"],
     )
-    return entry if entry.box else _locate(book, entry)
-
-
-def _locate(book: Book, entry: Entry) -> Entry:
-    if entry.page is None or (layout := book.layout(entry.page)) is None:
-        return entry
-    lines, _ = split_furniture(layout, book.record.pages[entry.page - 1].furniture)
-    box = find_heading(layout, lines, entry.title)
-    opens_page = box is None or holds(in_points(box, layout), lines[0].box)
-    return replace(entry, box=box, opens_page=opens_page)
+    if entry.box is None and entry.page and (layout := book.layout(entry.page)):
+        return locate_entry(entry, layout, book.record.pages[entry.page - 1].furniture)
+    return entry

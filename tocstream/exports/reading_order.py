@@ -6,7 +6,7 @@ is the best guide to tables and formulas.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from tocstream.schemas.layout import Layout, Line
@@ -44,7 +44,8 @@ def _order(lines: list[Drawn], mirrored: bool) -> list[Drawn]:
         if _are_columns(left, right):
             first, second = (right, left) if mirrored else (left, right)
             return _order(first, mirrored) + _order(second, mirrored)
-    regions = list(_regions(lines))
+    # Grouped upwards as well, since one column may start higher than the other.
+    regions = list(_group(reversed(list(_group(_bands(lines))))))[::-1]
     if len(regions) > 1:
         return [drawn for region in regions for drawn in _order(region, mirrored)]
     if len({round(line.baseline) for _, line in lines}) == 1:
@@ -52,11 +53,11 @@ def _order(lines: list[Drawn], mirrored: bool) -> list[Drawn]:
     return sorted(lines, key=lambda drawn: drawn[0])
 
 
-def _regions(lines: list[Drawn]) -> Iterator[list[Drawn]]:
-    """Bands from the top down. Those that a gutter runs through stay together."""
+def _group(bands: Iterable[list[Drawn]]) -> Iterator[list[Drawn]]:
+    """Join each band to those before it for as long as a gutter runs through them all."""
     region: list[Drawn] = []
     covered: list[Extent] = []
-    for band in _bands(lines):
+    for band in bands:
         covered = _cover(band, covered)
         if region and len(covered) == 1:
             yield region

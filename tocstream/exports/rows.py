@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from tocstream.exports.characters import one_line
-from tocstream.exports.geometry import holds, in_points
 from tocstream.exports.reading_order import order_lines
+from tocstream.pages.geometry import holds, in_points
 from tocstream.schemas.layout import Box, Layout, Line
 
 SAME_BASELINE_EM = 0.4

@@ -9,7 +9,6 @@ from pathlib import Path
 import pymupdf
 from pymupdf import mupdf
 
-from tocstream.exports.geometry import as_affine, in_points, move
 from tocstream.exports.masters import find_master
 from tocstream.exports.pdf.draft import Draft
 from tocstream.exports.pdf.navigation import Bookmark, read_navigation, set_bookmarks, set_labels
@@ -17,6 +16,7 @@ from tocstream.exports.pdf.pictures import load_picture
 from tocstream.exports.tree import Node, placed
 from tocstream.pages.decode import open_archive, open_pdf
 from tocstream.pages.files import PageFile
+from tocstream.pages.geometry import as_affine, in_points, move
 from tocstream.pipeline.finished import Book
 from tocstream.schemas.errors import InputError
 

@@ -6,11 +6,11 @@ from typing import Self
 
 import pymupdf
 
-from tocstream.exports.geometry import text_angle
 from tocstream.exports.pdf.font import InvisibleFont
 from tocstream.exports.pdf.hidden_text import add_text, missing_lines
 from tocstream.exports.pdf.objects import add_resource, add_stream, numbers, page_view
 from tocstream.exports.pdf.pictures import Picture
+from tocstream.pages.geometry import text_angle
 from tocstream.pages.images import POINTS_PER_INCH, USUAL_DPI
 from tocstream.schemas.layout import Layout
 

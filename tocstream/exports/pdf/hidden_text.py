@@ -10,9 +10,9 @@ import pymupdf
 from rapidfuzz import fuzz
 
 from tocstream.exports.characters import one_line
-from tocstream.exports.geometry import as_affine, holds, move, move_box
 from tocstream.exports.pdf.font import ADVANCE_EM, InvisibleFont
 from tocstream.exports.pdf.objects import add_resource, add_stream, numbers
+from tocstream.pages.geometry import as_affine, holds, move, move_box
 from tocstream.schemas.layout import Affine, Layout, Line, Span
 
 INVISIBLE = 3
