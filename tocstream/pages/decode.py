@@ -60,7 +60,7 @@ def open_image(file: PageFile) -> Iterator[Image.Image]:
     from PIL import Image, UnidentifiedImageError
 
     Image.MAX_IMAGE_PIXELS = None  # Pillow checks only the first frame; `seek_page` checks each
-    with decoding("image"), _open_bytes(file.path, file.member) as stream:
+    with decoding("image"), open_bytes(file.path, file.member) as stream:
         is_tiff = stream.read(4) in (b"II*\0", b"MM\0*")
         try:
             image = Image.open(stream, formats=IMAGE_FORMATS)
@@ -104,7 +104,8 @@ def _version(path: Path) -> Version:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _open_bytes(path: Path, member: str | None) -> IO[bytes]:
+def open_bytes(path: Path, member: str | None) -> IO[bytes]:
+    """A file, or a member of the ZIP `path`."""
     if member is None:
         return path.open("rb")
     archive = open_archive(path)
@@ -129,7 +130,7 @@ def _page_frames(path: Path, member: str | None, version: Version) -> list[int]:
 
 @lru_cache(maxsize=OPEN_FILES)
 def _open_pdf(path: Path, member: str | None, version: Version) -> pymupdf.Document | None:
-    with _open_bytes(path, member) as stream:
+    with open_bytes(path, member) as stream:
         header = stream.read(HEADER_BYTES)
         if not header:
             raise InputError("the file is empty")
@@ -138,7 +139,7 @@ def _open_pdf(path: Path, member: str | None, version: Version) -> pymupdf.Docum
         import pymupdf
 
         pymupdf.TOOLS.mupdf_display_errors(False)
-        if member is None:
+        if member is None and str(path).isprintable():  # MuPDF takes only Unicode names
             document = pymupdf.open(path, filetype="pdf")
         else:
             document = pymupdf.open(stream=header + stream.read(), filetype="pdf")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image, ImageOps
 
+from tocstream.pages import limits
 from tocstream.pages.decode import decoding, open_image, open_pdf, seek_page
 from tocstream.pages.files import PageFile
 from tocstream.schemas.layout import Layout
@@ -93,10 +94,12 @@ def draw(page: "pymupdf.Page", dpi: float, *, color: bool = True) -> Image.Image
 
 def _native_dpi(page: "pymupdf.Page") -> float:
     """That of the finest image that fills the page, so that a scan is not resampled."""
-    area = abs(page.rect)
+    area, images = abs(page.rect), page.get_image_info()
+    for image in images:
+        limits.check_limit(image["width"] * image["height"], limits.MAX_PIXELS, "pixels")
     resolutions = [
         POINTS_PER_INCH * math.sqrt(image["width"] * image["height"] / covered)
-        for image in page.get_image_info()
+        for image in images
         for a, b, c, d, _, _ in [image["transform"]]
         if (covered := abs(a * d - b * c)) > area / 2
     ]

@@ -101,14 +101,14 @@ def _folder_books(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[BookIn
 def _file_book(path: Path) -> BookInput | InputError:
     try:
         if _suffix(path.name) in ARCHIVE_SUFFIXES:
-            return BookInput(_printable(path.stem), path, _pages_of(_members(path)))
+            return BookInput(printable(path.stem), path, _pages_of(_members(path)))
         count = count_pages(PageFile(path))
     except InputError as error:
         return InputError(f"{path}: {error}")
     if count == 1 and open_pdf(PageFile(path)) is None:
-        return BookInput(_printable(path.stem), path, {_printable(path.name): PageFile(path)})
+        return BookInput(printable(path.stem), path, {printable(path.name): PageFile(path)})
     pages = {str(index + 1): PageFile(path, index) for index in range(count)}
-    return BookInput(_printable(path.stem), path, pages)
+    return BookInput(printable(path.stem), path, pages)
 
 
 def _book_of(folder: Path, images: dict[str, Path]) -> BookInput | InputError:
@@ -116,7 +116,7 @@ def _book_of(folder: Path, images: dict[str, Path]) -> BookInput | InputError:
         pages = _pages_of({name: PageFile(path) for name, path in images.items()})
     except InputError as error:
         return InputError(f"{folder}: {error}")
-    return BookInput(_printable(_absolute(folder).name) or "book", folder, pages)
+    return BookInput(printable(_absolute(folder).name) or "book", folder, pages)
 
 
 def _members(path: Path) -> dict[str, PageFile]:
@@ -140,7 +140,7 @@ def _pages_of(files: dict[str, PageFile]) -> dict[str, PageFile]:
         count = _count_quickly(file) if _suffix(name) in MULTI_PAGE_SUFFIXES else 1
         for index in range(count):
             page_id = name if count == 1 else f"{name}#{index + 1}"
-            pages[_printable(page_id)] = PageFile(file.path, index, file.member)
+            pages[printable(page_id)] = PageFile(file.path, index, file.member)
         limits.check_limit(len(pages), limits.MAX_PAGES, "pages")
     return pages
 
@@ -175,6 +175,6 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100  (resolving would rename a linked book)
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     """A file name as valid Unicode, whatever bytes the file system holds."""
     return os.fsencode(name).decode(errors="backslashreplace")

@@ -61,3 +61,12 @@ def check_languages(lang: str, tessdata: Path | None) -> Path:
     raise SetupError(
         f"no Tesseract data for {lang}: run `tocstream languages add {' '.join(codes)}{where}`"
     )
+
+
+def installed_languages(tessdata: Path | None) -> dict[str, Path]:
+    """Each language that is found, and the best folder that has it."""
+    return {
+        path.stem: folder
+        for folder in reversed(search_folders(tessdata))
+        for path in folder.glob("*.traineddata")
+    }

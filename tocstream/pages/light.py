@@ -13,6 +13,8 @@ MAP_WINDOW_CELLS = 9
 """Anything dark and narrower than this is print, not shadow."""
 DEEPEST_SHADOW = 0.35
 """Of the brightest paper. What is darker is a border or a picture, and stays dark."""
+DARKEST_PAPER = 40
+"""Of 255. Brightening anything darker would make print of the sensor's noise."""
 FAINTEST_INK = 0.82
 """Of the paper's brightness. What is lighter is grain, or shows through from the other side."""
 INK_THRESHOLD = 140
@@ -58,7 +60,9 @@ def _paper_map(gray: Pixels) -> Pixels:
     brightest = cv2.dilate(cv2.blur(gray, (3, 3)), np.ones((cell, cell), np.uint8))[::cell, ::cell]
     window = np.ones((MAP_WINDOW_CELLS, MAP_WINDOW_CELLS), np.uint8)
     paper = cv2.blur(cv2.morphologyEx(brightest, cv2.MORPH_CLOSE, window), (3, 3))
-    return np.maximum(paper, max(1, int(DEEPEST_SHADOW * int(paper.max())))).astype(np.uint8)
+    return np.maximum(paper, max(DARKEST_PAPER, int(DEEPEST_SHADOW * int(paper.max())))).astype(
+        np.uint8
+    )
 
 
 def _divide(gray: Pixels, paper: Pixels) -> Pixels:

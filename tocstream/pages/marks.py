@@ -20,7 +20,7 @@ SIZE_SPREAD = 0.12
 
 
 def find_marks(ink: Pixels) -> Marks:
-    """Tracing outlines is several times quicker than labelling pixels, on a page of mostly paper."""
+    """On a page of mostly paper, tracing outlines is quicker than labelling pixels."""
     outlines, nesting = cv2.findContours(ink, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     outer = np.flatnonzero(nesting[0, :, 3] < 0) if outlines else []
     marks = np.array([cv2.boundingRect(outlines[index]) for index in outer], np.int32).reshape(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tocstream.pages.decode import decoding, open_pdf
 from tocstream.pages.files import PageFile
+from tocstream.schemas.errors import SetupError
 from tocstream.schemas.layout import LAYOUT_VERSION, Layout
 from tocstream.schemas.settings import Settings
 
@@ -33,12 +34,8 @@ def load_page(file: PageFile, lang: str, settings: Settings) -> Layout | Scan:
         return replace(
             scan, bookmarks=tuple(layout.bookmarks), declared_label=layout.declared_label
         )
-    if fonts := suspect_fonts(layout):
-        from tocstream.pages.repair import repair_fonts
-        from tocstream.pages.tesseract import load_engine
-
-        return repair_fonts(file, layout, fonts, load_engine(lang, settings.tessdata))
-    return layout
+    fonts = suspect_fonts(layout)
+    return _repair(file, layout, fonts, lang, settings) if fonts else layout
 
 
 def read_page(file: PageFile, lang: str, settings: Settings) -> Layout:
@@ -59,6 +56,23 @@ def _load_scan(file: PageFile, lang: str, settings: Settings) -> Scan:
     from tocstream.pages.tesseract import load_engine
 
     return clean(load_master(file, color=False), load_engine(lang, settings.tessdata))
+
+
+def _repair(
+    file: PageFile, layout: Layout, fonts: list[str], lang: str, settings: Settings
+) -> Layout:
+    from tocstream.pages.repair import repair_fonts
+    from tocstream.pages.tesseract import load_engine
+
+    try:
+        engine = load_engine(lang, settings.tessdata)
+    except SetupError:
+        # A little suspect text is mostly code or mathematics, and no reason to lose the page.
+        spans = [span for line in layout.lines for span in line.spans]
+        if sum(len(span.text) * (1 if span.font in fonts else -1) for span in spans) > 0:
+            raise
+        return layout
+    return repair_fonts(file, layout, fonts, engine)
 
 
 def _unread(file: PageFile) -> Layout:

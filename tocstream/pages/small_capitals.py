@@ -8,7 +8,7 @@ from tocstream.pages.scan import Pixels, TextLine, confidence_of, enclose
 from tocstream.pages.tesseract import Engine
 
 CONFIDENCE_SLACK = 0.1
-"""Lower case does not read as capitals by chance, so the second reading may be a little less sure."""
+"""Lower case does not read as capitals by chance, so the second reading may be less sure."""
 TALL = 1.18
 """A mark this many times as tall as the line's small ones is a full capital."""
 MAX_TALL_SHARE = 0.5

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tocstream.pages.languages import check_languages
+from tocstream.pages.languages import check_languages, split_languages
 from tocstream.pages.scan import Pixels, TextLine, Word
 from tocstream.schemas.errors import SetupError
 
@@ -24,10 +24,13 @@ class Engine:
 
     def __init__(self, lang: str, folder: Path) -> None:
         variables = {"debug_file": os.devnull}
+        damaged = SetupError(f"the Tesseract data for {lang} in {folder} is damaged")
         try:
             self._api = PyTessBaseAPI(path=str(folder), lang=lang, variables=variables)
         except RuntimeError as error:
-            raise SetupError(f"the Tesseract data for {lang} in {folder} is damaged") from error
+            raise damaged from error
+        if not set(split_languages(lang)) <= set(self._api.GetLoadedLanguages()):
+            raise damaged
 
     def read_page(self, gray: Pixels, dpi: float) -> list[TextLine]:
         """Find the columns and lines of a page, and read them in order."""
