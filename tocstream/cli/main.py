@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tocstream.cli import operating, running, stations
+from tocstream.cli import languages, operating, running, stations
 from tocstream.cli.extract import extract
 from tocstream.cli.find import find
 from tocstream.cli.options import with_groups
@@ -32,7 +32,12 @@ COMMANDS: list[Callable[..., None]] = [
     operating.dead_letters,
     operating.prune,
 ]
-GROUPS: dict[str, tuple[str, dict[str, Callable[..., None]]]] = {}
+GROUPS: dict[str, tuple[str, dict[str, Callable[..., None]]]] = {
+    "languages": (
+        "Language data for reading scans.",
+        {"add": languages.add, "list": languages.list_languages},
+    ),
+}
 
 
 def main() -> None:
