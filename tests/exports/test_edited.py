@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.exports.books import export, make_book, story
@@ -107,7 +107,6 @@ def test_a_mistake_is_named_with_its_place(book, tmp_path, content, message):
         apply(book, tmp_path, content)
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=150)
 @given(st.lists(st.text(" .…#?\\\t\n\xa0\u2028\ufeff{[1aא", max_size=8), min_size=1, max_size=3))
 def test_any_title_survives_the_outline(tmp_path_factory, titles):
     book = make_book([None], [None], [(1, title, 1) for title in titles])

@@ -1,9 +1,20 @@
 import json
 
 import pytest
+from hypothesis import assume, example, given
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tests.exports.books import column, export, pdf_book, scanned_book, story, write_pdf
+from tests.exports.books import (
+    column,
+    export,
+    make_book,
+    ocr_layout,
+    pdf_book,
+    scanned_book,
+    story,
+    write_pdf,
+)
 
 LEFT = "\n".join(f"left column, with its line {n}" for n in range(5))
 RIGHT = "\n".join(f"right column, with its line {n}" for n in range(5))
@@ -59,8 +70,9 @@ def test_a_table_is_read_by_rows(tmp_path):
         for number, row in enumerate(rows)
         for place, cell in enumerate(row)
     ]
-    text = export(digital(tmp_path, [texts]), tmp_path, "text").read_text()
-    assert text.splitlines() == [" ".join(row) for row in rows]
+    book, expected = digital(tmp_path, [texts]), [" ".join(row) for row in rows]
+    assert export(book, tmp_path, "text").read_text().splitlines() == expected
+    assert sections(book, tmp_path)[0]["text"].split("\n\n") == expected
 
 
 def test_sections_split_a_page_at_the_heading_and_drop_running_heads(tmp_path):
@@ -115,12 +127,17 @@ def test_divided_words_are_joined_and_compounds_keep_their_hyphen(tmp_path, page
     assert [s["text"] for s in sections(scanned_book(tmp_path, pages), tmp_path)] == [expected]
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["# one", "1. two", "12) x", "> a", "---", "- b", "***", "`c` _d_ [e](f)", "<b>&amp;", "a\\"],
-)
-def test_printed_text_is_never_markup(tmp_path, text):
-    markdown = export(scanned_book(tmp_path, [text]), tmp_path, "markdown").read_text()
-    opening, inline, _ = MarkdownIt().parse(markdown)
-    assert opening.type == "paragraph_open"
-    assert [(child.type, child.content) for child in inline.children] == [("text", text)]
+MARKS = ["#", "1.", "12)", ">", "-", "+", "*", "_", "`", "~", "[", "]", "(", ")", ":", "!", "\\"]
+
+
+@given(st.lists(st.sampled_from([*MARKS, "<b>", "&amp;", "=", "a", " "]), max_size=8).map("".join))
+@example("[a]: b")
+@example("![a](b) __c__")
+def test_printed_text_is_never_markup(tmp_path_factory, text):
+    assume(text := " ".join(text.split()))
+    book = make_book([ocr_layout(text)], [None], [(1, text, None)])
+    markdown = export(book, tmp_path_factory.getbasetemp(), "markdown").read_text()
+    tokens = MarkdownIt().parse(markdown)
+    assert [token.type for token in tokens[::3]] == ["paragraph_open", "heading_open"]
+    for inline in tokens[1::3]:
+        assert [(child.type, child.content) for child in inline.children] == [("text", text)]

@@ -4,6 +4,7 @@ import dataclasses
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -22,6 +23,7 @@ from tocstream.schemas.record import Entry, Record
 from tocstream.toc.numerals import parse_number
 
 MAX_BYTES = 64 * 2**20
+MAX_ENTRIES = 100_000
 MAX_LEVEL = 32
 SAME_ENTRY_RATIO = 70
 SAME_ID_RATIO = 101
@@ -34,7 +36,8 @@ def apply_toc(book: Book, file: Path) -> Book:
     its page, so that its bookmark still lands on the heading.
     """
     try:
-        edits = list(_read_edits(_read_text(file), book.record))
+        edits = list(islice(_read_edits(file, book.record), MAX_ENTRIES + 1))
+        check_limit(len(edits), MAX_ENTRIES, "entries")
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
     if not edits:
@@ -63,8 +66,9 @@ def _read_text(file: Path) -> str:
         raise InputError("it is not UTF-8 text: save it in that encoding") from error
 
 
-def _read_edits(text: str, record: Record) -> Iterator[EditedEntry]:
-    if text.lstrip().removeprefix("[").lstrip().startswith("{"):
+def _read_edits(file: Path, record: Record) -> Iterator[EditedEntry]:
+    text = _read_text(file)
+    if file.suffix.lower() == ".json" or text.lstrip().removeprefix("[").lstrip().startswith("{"):
         unit, edits = "entry", _parse_json(text)
     else:
         labels = {page.label: page.page for page in reversed(record.pages) if page.label}

@@ -10,7 +10,7 @@ from tocstream.pipeline.finished import Book
 
 DEEPEST_HEADING = 6
 ENTITY_START = re.compile(r"&(?=#?\w+;)")
-INLINE_MARK = re.compile(r"[\\`*_\[\]~]")
+INLINE_MARK = re.compile(r"[\\`*~]|\](?=[(:])|(?<![^\W_])_|_(?![^\W_])")
 BLOCK_MARK = re.compile(r"^(\d*)((?<=\d)[.)](?=\s|$)|(?<!\d)[#>+-])")
 
 

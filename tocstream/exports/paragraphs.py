@@ -43,7 +43,9 @@ def _continues(previous: TextRow, row: TextRow, margin: float) -> bool:
     """`margin` is where the row before `previous` ended, if it is of the same block."""
     if _is_divided(previous.text) and row.text[0].islower():
         return True
-    if ITEM_START.match(row.text) or abs(row.size - previous.size) > SIZE_TOLERANCE * row.size:
+    if row.has_cells or ITEM_START.match(row.text):
+        return False
+    if abs(row.size - previous.size) > SIZE_TOLERANCE * row.size:
         return False
     first_word = (row.right - row.left) * len(row.text.partition(" ")[0]) / len(row.text)
     edge = max(margin, row.right) if row.baseline > previous.baseline else margin

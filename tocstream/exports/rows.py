@@ -11,6 +11,7 @@ from tocstream.schemas.layout import Box, Layout, Line
 
 SAME_BASELINE_EM = 0.4
 WORD_SPACE_EM = 0.15
+CELL_GAP_EM = 2.5
 
 
 class TextRow(Struct, gc=False):
@@ -22,6 +23,7 @@ class TextRow(Struct, gc=False):
     baseline: float
     size: float
     block: int
+    has_cells: bool = False
 
 
 def split_furniture(layout: Layout, furniture: Iterable[Box]) -> tuple[list[Line], list[Line]]:
@@ -49,6 +51,7 @@ def join_rows(lines: Iterable[Line]) -> list[TextRow]:
             touches = abs(left - row.right) < WORD_SPACE_EM * size
             spaced = line.spans[0].text[:1].isspace() or ends_spaced
             row.text += text if touches and not spaced else f" {text}"
+            row.has_cells |= left - row.right > CELL_GAP_EM * size
             row.left, row.right = min(row.left, left), max(row.right, right)
         else:
             rows.append(TextRow(text, left, right, line.baseline, size, line.block))
