@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tocstream.api import export, extract, open_book
+    from tocstream.api import export, extract, open_book, stored_book
     from tocstream.exports.formats import ExportOptions
     from tocstream.pipeline.finished import Book
     from tocstream.schemas.errors import InputError, SetupError, TocstreamError
@@ -34,10 +34,11 @@ __all__ = [
     "open_book",
     "producer",
     "records",
+    "stored_book",
 ]
 
 _MODULES = {
-    "api": ("export", "extract", "open_book"),
+    "api": ("export", "extract", "open_book", "stored_book"),
     "exports.formats": ("ExportOptions",),
     "pipeline.finished": ("Book",),
     "schemas.errors": ("InputError", "SetupError", "TocstreamError"),

@@ -9,6 +9,8 @@ from tocstream.exports.formats import ExportOptions
 from tocstream.exports.write import export_book
 from tocstream.pages.inputs import find_books
 from tocstream.pipeline.finished import Book
+from tocstream.pipeline.library import Library
+from tocstream.pipeline.store import Store
 from tocstream.schemas.errors import InputError, SetupError, TocstreamError, UsageError
 from tocstream.schemas.record import Record
 from tocstream.schemas.settings import Settings
@@ -64,3 +66,8 @@ def export(
     return export_book(
         book, Path(folder), [formats] if isinstance(formats, str) else formats, options
     )
+
+
+def stored_book(store: StrPath, book_id: str) -> Book:
+    """A book of a running line, as it now stands in the line's store."""
+    return Library(Store(os.fspath(store))).open_book(book_id)

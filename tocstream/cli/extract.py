@@ -70,6 +70,7 @@ def name_books(
     inputs: list[Path], book_id: str | None, *, only_one: bool = False
 ) -> Iterator["BookInput | InputError"]:
     """The books among the inputs, no two with one id, not even where case is ignored."""
+    from tocstream.exports.names import free_name
     from tocstream.pages.inputs import find_books
 
     books = find_books(inputs)
@@ -84,12 +85,7 @@ def name_books(
     taken: set[str] = set()
     for book in books:
         if not isinstance(book, InputError):
-            name, copy = book.book_id, 1
-            while name.casefold() in taken:
-                copy += 1
-                name = f"{book.book_id}-{copy}"
-            taken.add(name.casefold())
-            book = replace(book, book_id=name)
+            book = replace(book, book_id=free_name(book.book_id, taken))
         yield book
 
 

@@ -69,7 +69,7 @@ class OutputOptions:
         str | None,
         Option(
             help="With -o, a list of json, outline, text, pdf, mets, alto, iiif, markdown, "
-            "sections, or all. [default: json]"
+            "sections, reader, or all. [default: json]"
         ),
     ] = None
     base_url: Annotated[str | None, Option(help="Where the output will be served (IIIF).")] = None

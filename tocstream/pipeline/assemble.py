@@ -77,6 +77,7 @@ class Assembler(Stage):
         return results
 
     def tick(self, publish: Publish) -> None:
+        self._composer.alarms.check_arrivals(publish)
         for book_id in list(self._owed):
             book = self._book(book_id)
             if self._is_due(book):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+from tocstream.pipeline.alarms import Alarms
 from tocstream.pipeline.analysis import analyse_book, classify_page, load_models
 from tocstream.pipeline.ledger import Ledger
 from tocstream.pipeline.library import Library
@@ -23,6 +24,7 @@ class Composer:
         self._library, self._settings, self._live = library, settings, live
         self._models = load_models(settings.model)
         self._studies = Studies(library)
+        self.alarms = Alarms(library.store, self._studies)
 
     def receive(self, ledger: Ledger, arrivals: Sequence[PageRead]) -> list[Event]:
         """Study the pages that have come, and tell of those that are the newest first readings."""
@@ -30,10 +32,12 @@ class Composer:
         self._studies.get(ledger, [page.sent.page_id for page in current])
         if not self._live:
             return []
+        self.alarms.note(ledger, current)
         return [self._classify(ledger, page) for page in current if not page.sent.reread]
 
     def publish(self, ledger: Ledger, publish: Publish, *, is_final: bool) -> None:
-        record = self._compose(ledger, is_final)
+        faults = self.alarms.check_book(ledger, publish)
+        record = self._compose(ledger, is_final, faults)
         if not self._live or self._library.save_record(record):
             publish([record])
         if is_final:
@@ -41,6 +45,7 @@ class Composer:
 
     def forget_books(self) -> None:
         """Drop what another owner of a book may have changed."""
+        self.alarms.forget()
 
     def _classify(self, ledger: Ledger, arrival: PageRead) -> PageClassified:
         sent = arrival.sent
@@ -63,7 +68,7 @@ class Composer:
             verified_share=arrival.verified_share,
         )
 
-    def _compose(self, ledger: Ledger, is_final: bool) -> Record:
+    def _compose(self, ledger: Ledger, is_final: bool, faults: Sequence[str]) -> Record:
         corrections = {
             ledger.numbers[page_id]: correction.is_contents
             for page_id, correction in ledger.page_corrections.items()
@@ -80,6 +85,7 @@ class Composer:
             pages = [None] * count
             analysis = analyse_book(pages, self._models, {})
             analysis.review_reasons[:] = [f"the contents could not be built: {error!r}"]
+        analysis.review_reasons.extend(faults)
         layouts = [page and page.layout for page in pages]
         record = build_record(ledger, analysis, layouts, is_final=is_final, tree_version=0)
         return cut_depth(record, self._settings.depth)

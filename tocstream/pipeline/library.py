@@ -37,10 +37,16 @@ class Library:
     def ledger(self, book_id: str) -> Ledger:
         """Empty for a book that the store does not know."""
         ledger = Ledger(book_id)
-        for name in self.store.list(book_key(book_id, "log")):
-            for event in self._events(book_key(book_id, "log", name)):
-                ledger.add(event)
+        self.catch_up(ledger, set())
         return ledger
+
+    def catch_up(self, ledger: Ledger, known: set[str]) -> None:
+        """Add the parts of the book's log that are not `known`, which they then are."""
+        for name in self.store.list(book_key(ledger.book_id, "log")):
+            if name not in known:
+                for event in self._events(book_key(ledger.book_id, "log", name)):
+                    ledger.add(event)
+                known.add(name)
 
     def known_ledger(self, book_id: str) -> Ledger:
         ledger = self.ledger(book_id)

@@ -183,6 +183,50 @@ class PageClassified(Message, kw_only=True, frozen=True):
         return self.station
 
 
+class BookChecked(Message, kw_only=True, frozen=True):
+    """How a finished book bore out what was said of its pages as they came.
+
+    `tree_error` is 1 minus the F1 on contents pages, and `mistakes` are the pages that cause it.
+    `overruled` are those where an operator contradicted the tree. `confirmed_share` is the share
+    of the printed entries found as headings, and `features` holds means over the pages.
+    """
+
+    topic = "page-classes"
+    station: str
+    tree_version: int
+    tree_error: float | None = None
+    mistakes: list[str] = []
+    overruled: list[str] = []
+    confirmed_share: float | None = None
+    features: dict[str, float] = {}
+    samples: list[str] = []
+
+    @property
+    def key(self) -> str:
+        return self.station
+
+
+class PageLabelled(Message, kw_only=True, frozen=True):
+    """What a page truly is, by the book's body or by an operator. Null withdraws the label.
+
+    An operator's label outranks the body's; otherwise the book's higher `revision` stands.
+    `predicted` is what the tree of `tree_version` said.
+    """
+
+    topic = "labels"
+    page_id: str
+    revision: int
+    is_contents: bool | None
+    by_operator: bool = False
+    features: dict[str, float] = {}
+    predicted: bool = False
+    tree_version: int = 0
+
+    @property
+    def key(self) -> str:
+        return f"{self.book_id}/{self.page_id}"
+
+
 class Alert(Message, kw_only=True, frozen=True):
     """Something needs a person. The same `id` comes again with `active` false when it clears."""
 

@@ -76,6 +76,7 @@ class Record(Struct, kw_only=True):
     revision: int
     status: Literal["provisional", "final"]
     page_count: int
+    unread_pages: int = 0
     toc_pages: list[int]
     needs_review: bool
     review_reasons: list[str] = []

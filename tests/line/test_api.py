@@ -1,0 +1,46 @@
+import asyncio
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import tocstream
+from tests.support import ROOT, wait_for
+
+
+def test_examples_in_the_manual_run_as_a_script_with_no_main_guard(
+    tmp_path, sample_pdf, sample_scans
+):
+    shutil.copy(sample_pdf, tmp_path)
+    shutil.copytree(sample_scans, tmp_path / "sample-scans")
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    (tmp_path / "script.py").write_text("\n".join(blocks))
+    result = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert (tmp_path / "results/sample/book.md").exists()
+
+
+def test_extract_works_inside_an_event_loop_and_prints_nothing(sample_pdf, capfd):
+    async def notebook_cell():
+        return tocstream.extract(str(sample_pdf))
+
+    assert asyncio.run(notebook_cell()).entries
+    assert capfd.readouterr() == ("", "")
+
+
+def test_bad_input_raises(tmp_path):
+    with pytest.raises(tocstream.InputError, match=r"gone\.pdf"):
+        tocstream.extract(tmp_path / "gone.pdf")
+
+
+def test_feed_gives_provisional_records_and_then_the_final_one(leaves, sample_record):
+    seen = []
+    with tocstream.Feed("book", on_event=seen.append) as feed:
+        for number, leaf in enumerate(leaves, 1):
+            feed.add_page(str(number), leaf)
+        assert wait_for(lambda: feed.record).status == "provisional"
+        record = feed.finish().record
+    assert [entry.title for entry in record.entries] == [e.title for e in sample_record.entries]
+    assert seen[-1] == record
