@@ -1,0 +1,1 @@
+"""Noticing that a station, or the model that serves it, has got worse."""
