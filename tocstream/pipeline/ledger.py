@@ -6,6 +6,7 @@ from tocstream.pages.order import natural_key
 from tocstream.pipeline.store import digest
 from tocstream.schemas.events import (
     AdaptationDone,
+    BookApproved,
     BookClosed,
     BookMessage,
     EntryCorrected,
@@ -33,6 +34,7 @@ class Ledger:
         self.unread: set[str] = set()
         self.page_corrections: dict[str, PageCorrected] = {}
         self.entry_corrections: list[EntryCorrected] = []
+        self.approved_at = NEVER
         self._seen: set[str] = set()
         self._removed: dict[str, int] = {}
         self._outcomes: dict[str, Outcome] = {}
@@ -71,6 +73,8 @@ class Ledger:
                 self.page_corrections[event.page_id] = max(event, other, key=_by_stamp)
             case EntryCorrected():
                 self.entry_corrections = sorted([*self.entry_corrections, event], key=_by_stamp)
+            case BookApproved():
+                self.approved_at = max(self.approved_at, event.stamp)
             case AdaptationDone():
                 answers = event, self._answers.get(event.request, event)
                 self._answers[event.request] = max(answers, key=_answer_rank)
@@ -108,6 +112,10 @@ class Ledger:
     @property
     def is_complete(self) -> bool:
         return self.is_closed and not self.unread
+
+    @property
+    def is_approved(self) -> bool:
+        return self.approved_at > max(NEVER, self._newest_page, *self._removed.values())
 
     @property
     def newest_stamp(self) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from tocstream.pipeline.analysis import Analysis
+from tocstream.pipeline.corrections import correct_entries
 from tocstream.pipeline.ledger import Ledger
 from tocstream.schemas.events import PageFailed
 from tocstream.schemas.layout import Box, Layout
@@ -32,13 +33,20 @@ def build_record(
         reasons.append(f"{len(failed)} of {len(layouts)} pages could not be read")
     if adaptation and adaptation.gave_up:
         reasons.append(adaptation.gave_up)
-    pages = zip(ledger.order, analysis.labels, analysis.furniture, strict=True)
+    if ledger.is_approved:
+        reasons = []
+    described = zip(ledger.order, analysis.labels, analysis.furniture, strict=True)
+    pages = [
+        PageInfo(page=number, id=page_id, label=label, furniture=furniture)
+        for number, (page_id, label, furniture) in enumerate(described, 1)
+    ]
     return link_entries(
         Record(
             book_id=ledger.book_id,
             revision=ledger.revision,
             status="final" if is_final else "provisional",
             page_count=len(layouts),
+            unread_pages=len(ledger.unread),
             toc_pages=analysis.toc_pages,
             needs_review=bool(reasons),
             review_reasons=reasons,
@@ -46,12 +54,9 @@ def build_record(
             tree_version=tree_version,
             entries=[
                 replace(entry, opens_page=_opens_page(entry, layouts, analysis.furniture))
-                for entry in analysis.entries
+                for entry in correct_entries(analysis.entries, ledger, pages, layouts)
             ],
-            pages=[
-                PageInfo(page=number, id=page_id, label=label, furniture=furniture)
-                for number, (page_id, label, furniture) in enumerate(pages, 1)
-            ],
+            pages=pages,
             failed_pages=failed,
             adaptation=adaptation.rounds if adaptation else [],
         )

@@ -110,17 +110,25 @@ class PageCorrected(BookMessage, kw_only=True, frozen=True):
 class EntryCorrected(BookMessage, kw_only=True, frozen=True):
     """An operator adds, changes or removes an entry. Fields that are null stay as they are.
 
-    `was_title` and `was_page_id` find the entry again if a rescan gives it another id.
+    "undo" takes back the entry's latest correction. The `was_` fields say how the entry read, to
+    find it again if a rescan gives it another id, or to restore it if a rescan loses it.
     """
 
-    action: Literal["add", "change", "remove"]
+    action: Literal["add", "change", "remove", "undo"]
     entry_id: str
     stamp: int
     title: str | None = None
     level: int | None = None
     page_id: str | None = None
     was_title: str | None = None
+    was_level: int | None = None
     was_page_id: str | None = None
+
+
+class BookApproved(BookMessage, kw_only=True, frozen=True):
+    """An operator has checked the book. It needs no review until a newer page comes."""
+
+    stamp: int
 
 
 class AdaptationDone(BookMessage, kw_only=True, frozen=True):
