@@ -74,6 +74,15 @@ def test_alto_gives_the_true_box_of_each_word_in_a_text_layer(tmp_path, rotation
     assert box_of(word) == pytest.approx(tuple(expected), abs=0.2)
 
 
+def test_alto_has_the_words_that_ocr_put_in_place_of_nonsense(tmp_path):
+    book = story(tmp_path)
+    heading = book.layout(4).lines[1].spans[0]
+    heading.text, heading.confidence = "2 Black Ink", 0.9
+    words = find(export(book, tmp_path, "alto") / "0004.xml", "String")[2:7]
+    assert [word.get("CONTENT") for word in words] == ["HEAD", "2", "Black", "Ink", "Made"]
+    assert box_of(words[3])[2] == pytest.approx(heading.box[2], abs=0.2)
+
+
 def test_a_page_that_has_gone_leaves_no_alto_file(tmp_path):
     folder = export(scanned_book(tmp_path, ["a", "b"]), tmp_path, "alto")
     (folder / "notes.xml").touch()

@@ -3,6 +3,7 @@
 The XML is formatted by hand, since a tree of elements costs more than reading the page did.
 """
 
+import re
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
@@ -14,10 +15,10 @@ from tocstream.exports.formats import ExportOptions
 from tocstream.exports.masters import MasterName, find_master, name_masters
 from tocstream.exports.names import page_file_name
 from tocstream.pages.decode import decoding, open_pdf
-from tocstream.pages.geometry import as_affine, move_box, text_angle
+from tocstream.pages.geometry import as_affine, holds, move_box, text_angle
 from tocstream.pipeline.finished import Book
 from tocstream.schemas.errors import InputError
-from tocstream.schemas.layout import Box, Layout
+from tocstream.schemas.layout import Box, Layout, Line
 from tocstream.schemas.record import PageInfo
 
 NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
@@ -68,7 +69,11 @@ def _document(book: Book, page: PageInfo, master: MasterName) -> str:
 def _words(book: Book, page: int, layout: Layout) -> list[Word]:
     """A scan's spans are words already. Those of a text layer are runs, so it is read again."""
     if layout.origin == "text" and layout.lines:
-        return _text_layer_words(book, page)
+        words = _text_layer_words(book, page)
+        for line in layout.lines:
+            if line.spans[0].confidence < 1:
+                _respell(words, line, layout)
+        return words
     sheet = 0, 0, *layout.master_size
     return [
         (*_clip(box, sheet), span.text.strip(), line.block, number, span.confidence)
@@ -92,6 +97,22 @@ def _text_layer_words(book: Book, number: int) -> list[Word]:
         matrix = as_affine(page.rotation_matrix)
         words = [(*move_box(word[:4], matrix), *word[4:]) for word in words]
     return [word[:7] + CERTAIN for word in words]
+
+
+def _respell(words: list[Word], line: Line, layout: Layout) -> None:
+    """Put in a line that OCR read, as its font spells nonsense. Its words share its width."""
+    on_master = move_box(line.box, layout.to_master)
+    places = [place for place, word in enumerate(words) if holds(on_master, word[:4])]
+    if places:
+        left, top, right, bottom = line.box
+        step, numbers = (right - left) / len(line.text), words[places[0]][5:7]
+        for place in reversed(places):
+            del words[place]
+        words[places[0] : places[0]] = [
+            (*move_box(box, layout.to_master), word[0], *numbers, line.spans[0].confidence)
+            for word in re.finditer(r"\S+", line.text)
+            for box in [(left + step * word.start(), top, left + step * word.end(), bottom)]
+        ]
 
 
 def _blocks(words: list[Word], layout: Layout) -> Iterator[str]:
