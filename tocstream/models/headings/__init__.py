@@ -1,0 +1,1 @@
+"""The random forests that find headings and nest them, and their features."""

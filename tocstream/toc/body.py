@@ -1,0 +1,175 @@
+"""The book as a whole: its body type, page labels, furniture, and all that might be a heading."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from tocstream.toc.furniture import find_furniture
+from tocstream.toc.numbering import best_path, fill_labels
+from tocstream.toc.numerals import Label, Number, parse_number
+from tocstream.toc.page import PLAIN, StudiedPage
+from tocstream.toc.passages import Passage
+from tocstream.toc.rows import Row, Style
+from tocstream.toc.text import fold, join_rows
+
+LONGEST_HEADING = 4  # rows
+_LONGEST_TITLE = 260  # characters
+_LARGER = 1.06  # times the body size
+_SIZE_CLASS = 0.09
+"""Sizes measured on scans are one size when they differ by less than this share."""
+_SET_APART = 1.15  # times the page's line spacing
+_TITLE_UNDER_NUMBER = 7.0  # ems at most
+
+
+class Heading(Struct, eq=False, gc=False):
+    """Text in the body that might be a heading. `page` counts from 0."""
+
+    page: int
+    order: int
+    """Of its first passage on the page."""
+    text: str
+    key: str
+    number: Number | None
+    rows: list[Row]
+    style: Style
+    passage: Passage
+    following: Passage | None
+    run_in: bool = False
+    furniture: bool = False
+    stands_out: bool = False
+    """By its type, its number or the space around it. The forest judges only these."""
+
+    @property
+    def capitals(self) -> bool:
+        return self.text[self.number.end if self.number else 0 :].isupper()
+
+    @property
+    def off_centre(self) -> float:
+        """How far its middle is from the column's, in ems; large when it is flush left."""
+        row, (left, right) = self.rows[-1], self.passage.margins
+        flush = abs(row.left - left) < row.style.size / 2
+        return 20.0 if flush else abs(row.left + row.right - left - right) / 2 / row.style.size
+
+
+@dataclass(frozen=True)
+class Body:
+    pages: Sequence[StudiedPage]
+    style: Style
+    characters: Counter[Style]
+    labels: list[Label | None]
+    pages_labelled: dict[Label, list[int]]
+    furniture: list[list[Row]]
+    headings: list[list[Heading]]
+
+
+def survey(pages: Sequence[StudiedPage]) -> Body:
+    """Compare the pages with each other."""
+    styles = _style_classes(pages)
+    characters: Counter[Style] = Counter()
+    for page in pages:
+        for style, count in page.characters.items():
+            characters[styles.get(style, style)] += count
+    body = max(characters, key=characters.__getitem__, default=PLAIN)
+    folios = best_path([page.folios for page in pages])
+    labels = fill_labels(folios)
+    pages_labelled = defaultdict(list)
+    for index, label in enumerate(labels):
+        if label:
+            pages_labelled[label].append(index)
+    furniture = find_furniture(pages, folios, body.size)
+    headings = [
+        _headings_on(index, page, {id(row) for row in rows}, body, styles)
+        for index, (page, rows) in enumerate(zip(pages, furniture, strict=True))
+    ]
+    return Body(pages, body, characters, labels, dict(pages_labelled), furniture, headings)
+
+
+def _style_classes(pages: Sequence[StudiedPage]) -> dict[Style, Style]:
+    """Snap the noisy sizes of scanned text to the nearest common size."""
+    measured: Counter[Style] = Counter()
+    for page in pages:
+        if page.scanned:
+            measured.update(page.characters)
+    sizes: Counter[float] = Counter()
+    for style, count in measured.items():
+        sizes[style.size] += count
+    peaks: list[float] = []
+    for size, _ in sizes.most_common():
+        if all(abs(size / peak - 1) > _SIZE_CLASS for peak in peaks):
+            peaks.append(size)
+    return {
+        style: style._replace(size=min(peaks, key=lambda peak: abs(style.size / peak - 1)))
+        for style in measured
+    }
+
+
+def _headings_on(
+    index: int, page: StudiedPage, furniture: set[int], body: Style, styles: dict[Style, Style]
+) -> list[Heading]:
+    headings: list[Heading] = []
+    passages = page.passages
+    for order, passage in enumerate(passages):
+        first = passage.rows[0]
+        following = passages[order + 1] if order + 1 < len(passages) else None
+        forms = [[first.lead]] if first.lead else []
+        if len(passage.rows) <= LONGEST_HEADING and (first.beside < 3 or first.style > body):
+            forms.append(passage.rows)
+        for rows in forms:
+            text = rows[0].text if len(rows) == 1 else join_rows([row.text for row in rows])
+            if len(text) > _LONGEST_TITLE or not (key := fold(text)):
+                continue
+            style = styles.get(rows[0].style, rows[0].style)
+            heading = Heading(
+                index, order, text, key, parse_number(text), rows, style, passage, following
+            )
+            heading.run_in = rows is not passage.rows
+            heading.furniture = id(first) in furniture
+            heading.stands_out = not heading.furniture and _stands_out(heading, body, page.spacing)
+            if headings and _is_title_of(headings[-1], heading, body):
+                heading = _join(headings.pop(), heading)
+            headings.append(heading)
+    return headings
+
+
+def _stands_out(heading: Heading, body: Style, spacing: float) -> bool:
+    style, passage, text = heading.style, heading.passage, heading.text
+    if style.size > body.size * _LARGER:
+        return True
+    if passage.rows[0].beside > 1 or not any(map(str.isalpha, text)):
+        return False
+    if style.bold and not body.bold:
+        return True
+    if text[0].islower() or not text[0].isalnum() or style.size < 0.7 * body.size:
+        return False
+    apart = not 0 < passage.above < spacing * style.size * _SET_APART
+    if style.italic or style.color != body.color or text.isupper():
+        return apart or heading.number is not None
+    short = len(heading.rows) <= 2 and (text[-1] not in ".,;" or len(text) < 50)
+    return short and apart and not passage.rows[0].beside
+
+
+def _is_title_of(above: Heading, title: Heading, body: Style) -> bool:
+    """Whether `above` is only a number, such as "Chapter 3", and `title` the rest of it."""
+    number = above.number
+    if not number or number.end < len(above.text) or above.furniture or above.run_in:
+        return False
+    if title.run_in or title.furniture or title.order != above.order + 1:
+        return False
+    if title.number and (title.number.division or len(title.number.path) > 1):
+        return False
+    size = max(above.style.size, title.style.size)
+    near = title.rows[0].baseline - above.rows[-1].baseline < _TITLE_UNDER_NUMBER * size
+    displayed = title.style.size > body.size * _LARGER or title.style.bold or title.capitals
+    if number.division:
+        return near and (displayed or title.off_centre < 1)
+    return near and displayed and (above.style.size > body.size * _LARGER or number.form == "I")
+
+
+def _join(number: Heading, title: Heading) -> Heading:
+    title.text, title.key = f"{number.text}\t{title.text}", number.key + title.key
+    title.number, title.order = parse_number(title.text), number.order
+    title.rows, title.stands_out = number.rows + title.rows, True
+    title.passage = Passage(title.passage.rows, number.passage.above, title.passage.margins)
+    return title

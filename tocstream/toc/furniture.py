@@ -1,0 +1,90 @@
+"""Running heads, feet and page numbers, found by their repetition across pages."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rapidfuzz.fuzz import ratio
+
+from tocstream.toc.numbering import EDGE_BANDS, Folio
+from tocstream.toc.page import StudiedPage
+from tocstream.toc.rows import Row
+from tocstream.toc.text import fold
+
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+_NEIGHBOURS = (1, 2, 4)  # pages ahead: heads alternate, and a chapter opening has none
+_EDGE = 0.2  # of the page's height
+_SAME_PLACE, _SAME_SCANNED_PLACE = 0.004, 0.025  # of the page's height
+_SAME_SCANNED_TEXT = 80  # percent
+_SAME_SIZE = 0.15
+_LARGEST_HEAD = 1.25  # times the body size; a larger row must repeat to the letter
+_HABIT = 0.3
+"""A place that holds furniture on this share of the pages holds it on the others too."""
+
+
+class _EdgeRow(NamedTuple):
+    row: Row
+    key: str
+    height: float
+    """As a share of the page's."""
+
+
+def find_furniture(
+    pages: Sequence[StudiedPage], folios: Sequence[Folio | None], body_size: float
+) -> list[list[Row]]:
+    """The rows of each page that are not its text."""
+    edges = [_edge_rows(page, body_size) for page in pages]
+    marked: set[int] = set()
+    for index, (page, folio) in enumerate(zip(pages, folios, strict=True)):
+        for ahead in _NEIGHBOURS:
+            if index + ahead < len(pages):
+                _mark_repeats(edges[index], edges[index + ahead], page.scanned, marked)
+        if folio and folio.row:
+            marked.update(_beside_the_number(edges[index], folio.row, body_size))
+    habits = Counter(
+        place for rows in edges for place in {_place(e) for e in rows if id(e.row) in marked}
+    )
+    usual = {place for place, count in habits.items() if count > max(2, _HABIT * len(pages))}
+    return [[e.row for e in rows if id(e.row) in marked or _place(e) in usual] for rows in edges]
+
+
+def _edge_rows(page: StudiedPage, body_size: float) -> list[_EdgeRow]:
+    bands = page.bands
+    edges = []
+    for band in bands[:EDGE_BANDS] + bands[EDGE_BANDS:][-EDGE_BANDS:]:
+        height = band[0].baseline / page.height
+        if not _EDGE < height < 1 - _EDGE or (band is bands[-1] and len(band[0].text) < 5):
+            for row in band[:4]:
+                key = fold(row.text)
+                if row.style.size <= _LARGEST_HEAD * body_size and not row.text[0].isdecimal():
+                    key = key.translate(_NO_DIGITS)
+                edges.append(_EdgeRow(row, key, height))
+    return edges
+
+
+def _mark_repeats(
+    rows: list[_EdgeRow], later: list[_EdgeRow], scanned: bool, marked: set[int]
+) -> None:
+    tolerance = _SAME_SCANNED_PLACE if scanned else _SAME_PLACE
+    for row, key, height in rows:
+        for other, other_key, other_height in later:
+            if (
+                abs(height - other_height) < tolerance
+                and len(key) > 2
+                and (key == other_key or (scanned and ratio(key, other_key) > _SAME_SCANNED_TEXT))
+                and abs(row.style.size / other.style.size - 1) < _SAME_SIZE
+            ):
+                marked.update((id(row), id(other)))
+
+
+def _beside_the_number(rows: list[_EdgeRow], number: Row, body_size: float) -> list[int]:
+    return [
+        id(row)
+        for row, _, _ in rows
+        if abs(row.baseline - number.baseline) < number.style.size / 2
+        and (row.style.size <= _LARGEST_HEAD * body_size or len(row.text) < 5)
+    ]
+
+
+def _place(edge: _EdgeRow) -> tuple[object, ...]:
+    return round(edge.row.baseline), edge.row.style

@@ -1,0 +1,132 @@
+"""Sections: printed entries and body headings merged into one list, in reading order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from tocstream.toc.body import Body, Heading
+from tocstream.toc.contents import PrintedEntry
+from tocstream.toc.linking import SURE, Place
+from tocstream.toc.numerals import Number, parse_number
+from tocstream.toc.rows import Row
+from tocstream.toc.text import fold, tidy
+from tocstream.toc.vocabulary import CONTENTS_TITLE
+from tocstream.toc.witnesses import Contents, Linked
+
+
+@dataclass(eq=False)
+class Section:
+    """An entry of our table of contents while it is being built. `page` counts from 0."""
+
+    title: str
+    number: Number | None
+    page: int | None
+    position: tuple[int, float]
+    """Its page and its order on it. An entry without a place follows the one before it."""
+    heading: Heading | None = None
+    printed: PrintedEntry | None = None
+    place: Place | None = None
+    run: int | None = None
+    """Which of the book's printed contents lists it."""
+    indent: float = 0.0
+    probability: float = 0.0
+    """That the heading is one, by its looks alone."""
+    bookmark_level: int | None = None
+    level: int = 1
+    confidence: float = 0.0
+
+
+def listed_sections(contents: Contents) -> list[Section]:
+    """The entries of all the printed contents, each section once."""
+    sections: list[Section] = []
+    seen: set[object] = set()
+    for index, run in enumerate(contents.runs):
+        fresh = [
+            section
+            for section in _sections_of(run.entries, index)
+            if seen.isdisjoint(_identities(section)) and (index == 0 or section.heading)
+        ]
+        seen.update(identity for section in fresh for identity in _identities(section))
+        sections += fresh
+    return sections
+
+
+def _identities(section: Section) -> list[object]:
+    rows = section.heading.rows if section.heading else []
+    return [(section.page, fold(section.title)), *map(id, rows)]
+
+
+def _sections_of(entries: list[Linked], run: int) -> Iterable[Section]:
+    position = (-1, 0.0)
+    numbered = sum(linked.entry.label is not None for linked in entries) > len(entries) / 4
+    for linked in entries:
+        entry, place = linked.entry, linked.place
+        if not (place or entry.label or entry.number or not numbered):
+            continue
+        if CONTENTS_TITLE.fullmatch(fold(entry.title)):
+            continue
+        heading = place.heading if place else None
+        if heading:
+            position = (heading.page, heading.order)
+        elif place and place.page != position[0]:
+            position = (place.page, -1.0)
+        title = _title(entry, place)
+        yield Section(
+            tidy(title), parse_number(title), place.page if place else None, position, heading,
+            entry, place, run, entry.indent,
+        )  # fmt: skip
+
+
+def _title(entry: PrintedEntry, place: Place | None) -> str:
+    """The heading's wording when the two agree, since it has no leaders to be misread."""
+    heading = place.heading if place else None
+    if not (place and heading) or place.similarity <= SURE or heading.furniture or heading.run_in:
+        return entry.title
+    if entry.number and not heading.number:
+        return entry.title
+    return heading.text if heading.key.endswith(fold(entry.title)) else entry.title
+
+
+def outside_contents(body: Body, contents: Contents) -> list[Heading]:
+    """The headings that stand out, except in the printed contents themselves."""
+    regions: dict[int, tuple[float, float]] = {}
+    for run in contents.runs:
+        for source, group in groupby(run.entries, key=lambda linked: linked.source):
+            boxes = [linked.entry.box for linked in group]
+            regions[source] = min(box[1] for box in boxes), max(box[3] for box in boxes)
+    return [
+        heading
+        for index, headings in enumerate(body.headings)
+        for top, bottom in [regions.get(index, (0.0, 0.0))]
+        for heading in headings
+        if heading.stands_out
+        and not top < heading.rows[0].baseline <= bottom
+        and not CONTENTS_TITLE.fullmatch(heading.key)
+    ]
+
+
+def unlisted(headings: Iterable[Heading], listed: Iterable[Section]) -> list[Heading]:
+    """The headings that share no row with a listed one."""
+    taken = {_spot(s.heading, row) for s in listed if s.heading for row in s.heading.rows}
+    return [h for h in headings if all(_spot(h, row) not in taken for row in h.rows)]
+
+
+def _spot(heading: Heading, row: Row) -> tuple[int, float, float]:
+    """Where a row starts, which its opening words share."""
+    return heading.page, row.left, row.baseline
+
+
+def heading_section(heading: Heading, probability: float) -> Section:
+    title = tidy(heading.text)
+    if heading.run_in:
+        title = title.rstrip(" .:—–-")
+    position = (heading.page, heading.order)
+    return Section(title, heading.number, heading.page, position, heading, probability=probability)
+
+
+def in_reading_order(sections: list[Section]) -> list[Section]:
+    """Sort by position, but on one page keep the main contents' own order."""
+    ordered = sorted(sections, key=lambda section: section.position)
+    main = sorted((s for s in sections if s.run == 0), key=lambda section: section.position[0])
+    slots = iter(main)
+    return [next(slots) if section.run == 0 else section for section in ordered]

@@ -1,0 +1,206 @@
+"""The printed contents and the body, checked against each other.
+
+A page is contents when its entries are found, in order, as headings. The page tree's guess decides
+only where the body cannot: while the pages pointed to are still to come, for instance.
+"""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tocstream.toc.body import Body
+from tocstream.toc.contents import Listing, PrintedEntry
+from tocstream.toc.linking import SURE, Finder, Place, align
+from tocstream.toc.text import fold
+from tocstream.toc.vocabulary import CAPTION, CONTENTS_TITLE
+
+_CONFIRMED_SHARE = 0.4
+_FEWEST_CONFIRMED = 3
+_FOUND = 0.8  # similarity
+_LINKED_WELL = 0.7  # of the entries found as headings
+
+
+@dataclass(frozen=True)
+class Guess:
+    """What is known of a page before its entries are looked for."""
+
+    probability: float
+    entry_like: bool
+
+
+@dataclass
+class Linked:
+    entry: PrintedEntry
+    source: int
+    """The page that prints the entry."""
+    options: list[Place]
+    place: Place | None = None
+
+    @property
+    def found(self) -> bool:
+        heading = self.place and self.place.heading
+        return bool(self.place and heading and self.place.similarity > _FOUND)
+
+
+@dataclass
+class Run:
+    """One printed table of contents, on consecutive pages."""
+
+    pages: list[int] = field(default_factory=list)
+    entries: list[Linked] = field(default_factory=list)
+
+    @property
+    def found(self) -> int:
+        return sum(linked.found for linked in self.entries)
+
+
+@dataclass(frozen=True)
+class Contents:
+    runs: list[Run]
+    """The main contents come first. A chapter's own, or a second volume's, may follow."""
+    verified: dict[int, bool]
+
+    @property
+    def confirmed_share(self) -> float:
+        return self.runs[0].found / max(1, len(self.runs[0].entries)) if self.runs else 0.0
+
+
+def find_contents(
+    finder: Finder, guesses: Sequence[Guess], corrections: Mapping[int, bool]
+) -> Contents:
+    """Try every page that might be contents. `corrections` are by page, from 0."""
+    body = finder.body
+    runs: list[Run] = []
+    verified: dict[int, bool] = {}
+    refuted = []
+    for index, (page, guess) in enumerate(zip(body.pages, guesses, strict=True)):
+        after = runs[-1].pages[-1] if runs else -3
+        adjacent = after == index - 1 or (after == index - 2 and not body.pages[index - 1].bands)
+        continues = adjacent and not body.pages[after].listing.other_list
+        likely = guess.probability >= 0.5
+        if not corrections.get(index, likely or guess.entry_like or continues):
+            continue
+        listing = page.listing
+        entries = _link_page(finder, index, listing, far=likely or continues or bool(listing.title))
+        verdict = _verdict(body, listing, entries, continues)
+        if verdict and index not in corrections:
+            verified[index] = True
+        elif verdict is False:
+            refuted.append(index)
+        if corrections.get(index, likely and bool(entries) if verdict is None else verdict):
+            if not adjacent:
+                runs.append(Run())
+            runs[-1].pages.append(index)
+            runs[-1].entries += entries
+    for run in runs:
+        _link_run(finder, run)
+    runs.sort(key=lambda run: (-run.found, -len(run.entries)))
+    contents = Contents(runs, verified)
+    if contents.confirmed_share >= _LINKED_WELL:
+        for run in runs[1:]:
+            for index in run.pages:
+                verified.pop(index, None)  # a chapter's own contents teach the tree nothing sure
+        verified.update((index, False) for index in refuted if index not in corrections)
+    return contents
+
+
+def _link_page(finder: Finder, index: int, listing: Listing, far: bool) -> list[Linked]:
+    """Link one page's entries, and leave out the text that shares the page with them."""
+    if not listing.numbered and not far:
+        return []
+    entries = [
+        Linked(entry, index, finder.places(entry, index, _expected(finder.body, index, entry), far))
+        for entry in listing.entries
+        if not any(row.baseline == entry.rows[0].baseline for row in finder.body.furniture[index])
+        or entry.rows[-1].leaders
+    ]
+    _choose(entries)
+    sure = [n for n, linked in enumerate(entries) if _is_entry(linked, listing)]
+    if not sure:
+        return entries if listing.title else []
+    start = sure[0]
+    while start and (entries[start - 1].found or entries[start - 1].entry.number):
+        start -= 1
+    return entries[start : sure[-1] + 1]
+
+
+def _is_entry(linked: Linked, listing: Listing) -> bool:
+    return linked.entry.label is not None or (linked.found and not listing.numbered)
+
+
+def _expected(body: Body, index: int, entry: PrintedEntry) -> list[int]:
+    """The pages that an entry's link or label names."""
+    left, top, right, bottom = entry.box
+    for (x0, y0, x1, y1), ahead in (
+        (link.box, link.pages_ahead) for link in body.pages[index].layout.links
+    ):
+        if top < (y0 + y1) / 2 < bottom and x0 < right and left < x1:
+            if 0 <= index + ahead < len(body.pages):
+                return [index + ahead]
+    return body.pages_labelled.get(entry.label, [])[:8] if entry.label else []
+
+
+def _choose(entries: list[Linked]) -> None:
+    for linked, place in zip(entries, align([e.options for e in entries]), strict=True):
+        linked.place = place
+
+
+def _verdict(body: Body, listing: Listing, entries: list[Linked], continues: bool) -> bool | None:
+    """Whether the body shows a page to be contents; None when it cannot tell."""
+    labelled = [linked for linked in entries if linked.entry.label] if listing.numbered else entries
+    captions = sum(_is_caption(linked) for linked in labelled)
+    if captions > len(labelled) * 0.6 or (listing.other_list and not labelled):
+        return False
+    headings = sum(
+        linked.found and not _is_caption(linked) and _is_displayed(linked) for linked in labelled
+    )
+    titled = listing.title is not None and CONTENTS_TITLE.fullmatch(fold(listing.title.text))
+    fewest = 1 if continues and listing.numbered else _FEWEST_CONFIRMED
+    if headings >= max(fewest, _CONFIRMED_SHARE * (len(labelled) - captions)):
+        return True if listing.numbered or listing.title or continues else None
+    checked = sum(bool(linked.options) for linked in labelled)
+    if checked >= max(_FEWEST_CONFIRMED, len(labelled) / 2) and headings < 0.15 * checked:
+        return None if titled else False
+    return None
+
+
+def _is_displayed(linked: Linked) -> bool:
+    heading = linked.place.heading if linked.place else None
+    return heading is not None and (heading.stands_out or not heading.passage.rows[0].beside)
+
+
+def _is_caption(linked: Linked) -> bool:
+    return CAPTION.match(linked.entry.title) is not None
+
+
+def _link_run(finder: Finder, run: Run) -> None:
+    """Align a whole run, then look again where the entries that were found say to."""
+    run.entries = [linked for linked in run.entries if not _is_caption(linked)]
+    _choose(run.entries)
+    anchors = [
+        (n, linked.entry.label, linked.place.page)
+        for n, linked in enumerate(run.entries)
+        if linked.entry.label and linked.place and linked.place.similarity > SURE
+    ]
+    for n, linked in enumerate(run.entries):
+        label = linked.entry.label
+        if label and not linked.found:
+            at = bisect_left(anchors, n, key=lambda anchor: anchor[0])
+            pages = {
+                page + label.value - near.value
+                for _, near, page in anchors[max(0, at - 1) : at + 1]
+                if near.sequence == label.sequence
+            }
+            known = {place.page for place in linked.options if place.labelled}
+            fresh = sorted(page for page in pages - known if 0 <= page < len(finder.body.pages))
+            places = finder.places(linked.entry, linked.source, fresh, far=False) if fresh else []
+            linked.options += [p for p in places if p.heading or (len(pages) == 1 and not known)]
+    _choose(run.entries)
+    taken = {linked.place.heading for linked in run.entries if linked.place}
+    for linked in run.entries:
+        if not linked.found:  # contents need not be in the order of the pages
+            strays = [p for p in linked.options if p.labelled and p.similarity > SURE]
+            best = max(strays, key=lambda place: place.score, default=None)
+            if best and best.heading not in taken:
+                linked.place = best
+                taken.add(best.heading)
