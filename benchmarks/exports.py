@@ -46,7 +46,7 @@ def time_formats(book: Book, folder: Path) -> tuple[dict[str, Path], dict[str, f
     return paths, seconds
 
 
-def measure(path: Path, lang: str, schemas: Path) -> Result:
+def measure(path: Path, lang: str, schemas: Path, *, again: bool) -> Result:
     """Scans are read without adaptation, the quickest way and so the hardest to keep up with."""
     start = cpu_seconds()
     book = open_book(path, lang=lang, settings=Settings(adapt=False))
@@ -55,6 +55,11 @@ def measure(path: Path, lang: str, schemas: Path) -> Result:
     with TemporaryDirectory() as folder:
         paths, seconds = time_formats(book, Path(folder))
         faults = list(_check(book, paths, original, schemas))
+        if again:
+            second = open_book(paths["pdf"], lang=lang, settings=Settings(adapt=False))
+            (copy,) = export_book(second, Path(folder, "again"), ["pdf"])
+            if copy.read_bytes() != paths["pdf"].read_bytes():
+                faults.append("its own PDF does not come back unchanged")
         agreement = None if original else checks.word_agreement(paths["pdf"], paths["text"])
     return Result(book.record.page_count, extraction, seconds, faults, agreement)
 
@@ -76,16 +81,19 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--documents", default="*", help="a pattern of names")
     parser.add_argument("--books", nargs="*", default=SCANNED_BOOKS)
+    parser.add_argument("--again", action="store_true", help="extract each written PDF too")
     arguments = parser.parse_args()
     corpus = arguments.corpus
     documents = {
-        path.stem: measure(path, "eng", corpus / "xsd")
+        path.stem: measure(path, "eng", corpus / "xsd", again=arguments.again)
         for path in sorted((corpus / "documents").glob(f"{arguments.documents}.pdf"))
     }
     books = {}
     for name in arguments.books:
         lang = json.loads((corpus / "books" / name / "book.json").read_bytes())["tess_lang"]
-        books[name] = measure(corpus / "books" / name / "pages", lang, corpus / "xsd")
+        books[name] = measure(
+            corpus / "books" / name / "pages", lang, corpus / "xsd", again=arguments.again
+        )
 
     for name in NAMES if documents else []:
         shares = [r.seconds[name] / r.extraction_seconds for r in documents.values()]

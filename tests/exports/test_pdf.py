@@ -252,6 +252,25 @@ def test_mixed_and_failed_pages_keep_their_places(tmp_path, monkeypatch):
     assert outline(path) == [(1, "last", 6)]
 
 
+def test_a_truncated_image_is_a_blank_page_in_a_sound_pdf(tmp_path):
+    book = scanned_book(tmp_path, ["one", None])
+    book.master(2).path.write_bytes(book.master(1).path.read_bytes()[:3000])
+    path = export(book, tmp_path, "pdf")
+    run("qpdf", "--check", path)
+    assert render(path, 1).min() == 255
+
+
+def test_the_hidden_text_reads_back_with_its_size_and_weight(tmp_path):
+    layout = ocr_layout("Bold heading\niii WWWWW")
+    layout.lines[1].spans[1].box = (58, 86, 110, 96)
+    for span in layout.lines[0].spans:
+        span.bold = True
+    again = pdf_book(export(scanned_book(tmp_path, [layout]), tmp_path, "pdf")).layout(1)
+    spans = [(s.text, s.size, s.bold) for line in again.lines for s in line.spans]
+    assert spans == [("Bold heading", 10, True), ("iii WWWWW", 10, False)]
+    assert again.lines[1].box[2] == pytest.approx(110, abs=0.3)
+
+
 def test_a_master_that_has_gone_is_an_error_and_not_a_blank_page(tmp_path):
     book = scanned_book(tmp_path, ["one", "two"])
     book.master(2).path.unlink()

@@ -17,6 +17,7 @@ from tocstream.exports.tree import Node, placed
 from tocstream.pages.decode import open_archive, open_pdf
 from tocstream.pages.files import PageFile
 from tocstream.pages.geometry import as_affine, in_points, move
+from tocstream.pages.images import open_master
 from tocstream.pipeline.finished import Book
 from tocstream.schemas.errors import InputError
 
@@ -89,6 +90,8 @@ def _add_pages(draft: Draft, part: Part) -> None:
         try:
             if master is None:
                 raise InputError("its file is gone")
+            if layout is None:
+                open_master(master)  # coded data is passed through unseen, so try it first
             draft.add_picture(load_picture(master), layout)
         except InputError as error:
             if layout:  # it was read, so the record promises this page

@@ -9,50 +9,62 @@ from tocstream.exports.pdf.objects import add_object, add_stream, set_stream
 
 NAME = "TocstreamInvisible"
 UNITS_PER_EM = 1000
-ADVANCE_EM = 0.5
-ASCENT_EM, DESCENT_EM = 0.8, 0.2
+ADVANCE, ASCENT, DESCENT = 500, 800, -200
+WIDTH_STEP = 50
 CODES = 0x10000
+SPARE_CODES = 8000
+"""With no more than these left, characters come in one width only."""
 CMAP_BLOCK = 100
 """The most entries that PDF allows between `beginbfchar` and `endbfchar`."""
 
 
 class InvisibleFont:
-    """Gives each character a two-byte code on first use. `finish` writes what the codes mean."""
+    """Gives a two-byte code to each character at each width. `finish` writes what they mean.
+
+    Stretching one width to fit the words would be simpler, but MuPDF takes that for a change of
+    size, and whoever reads the PDF later could not tell its headings.
+    """
 
     def __init__(self, document: pymupdf.Document) -> None:
-        self._codes: dict[str, str] = {}
-        self._unicode_map = add_object(document)
-        program = _program()
-        descriptor = add_object(
-            document,
-            f"<</Type/FontDescriptor/FontName/{NAME}/Flags 4/ItalicAngle 0/StemV 80"
-            f"/FontBBox[0 {-_units(DESCENT_EM)} {_units(ADVANCE_EM)} {_units(ASCENT_EM)}]"
-            f"/Ascent {_units(ASCENT_EM)}/Descent {-_units(DESCENT_EM)}"
-            f"/CapHeight {_units(ASCENT_EM)}"
-            f"/FontFile2 {add_stream(document, program, f'/Length1 {len(program)}')} 0 R>>",
-        )
-        every_code_to_glyph_1 = add_stream(document, b"\0\1" * CODES)
-        glyphs = add_object(
-            document,
-            f"<</Type/Font/Subtype/CIDFontType2/BaseFont/{NAME}/DW {_units(ADVANCE_EM)}"
-            "/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>"
-            f"/FontDescriptor {descriptor} 0 R/CIDToGIDMap {every_code_to_glyph_1} 0 R>>",
-        )
-        self.number = add_object(
-            document,
-            f"<</Type/Font/Subtype/Type0/BaseFont/{NAME}/Encoding/Identity-H"
-            f"/DescendantFonts[{glyphs} 0 R]/ToUnicode {self._unicode_map} 0 R>>",
-        )
+        self._codes: dict[tuple[str, int], str] = {}
+        self._faces: dict[bool, int] = {}
+        self._unicode_map, self._widths = add_object(document), add_object(document)
+        self._program = add_stream(document, _program(), f"/Length1 {len(_program())}")
+        self._glyph_map = add_stream(document, b"\0\1" * CODES)
 
-    def encode(self, text: str) -> str:
-        """The codes of `text`, in hexadecimal."""
-        codes = self._codes
-        return "".join([codes.get(character) or self._assign(character) for character in text])
+    def face(self, document: pymupdf.Document, *, bold: bool) -> int:
+        """The number of a font object. The faces differ in name only."""
+        if bold not in self._faces:
+            name = f"/{NAME}-Bold" if bold else f"/{NAME}"
+            descriptor = add_object(
+                document,
+                f"<</Type/FontDescriptor/FontName{name}/Flags 4/ItalicAngle 0/StemV 80"
+                f"/FontBBox[0 {DESCENT} {ADVANCE} {ASCENT}]/Ascent {ASCENT}/Descent {DESCENT}"
+                f"/CapHeight {ASCENT}/FontFile2 {self._program} 0 R>>",
+            )
+            glyphs = add_object(
+                document,
+                f"<</Type/Font/Subtype/CIDFontType2/BaseFont{name}/W {self._widths} 0 R"
+                "/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>"
+                f"/FontDescriptor {descriptor} 0 R/CIDToGIDMap {self._glyph_map} 0 R>>",
+            )
+            self._faces[bold] = add_object(
+                document,
+                f"<</Type/Font/Subtype/Type0/BaseFont{name}/Encoding/Identity-H"
+                f"/DescendantFonts[{glyphs} 0 R]/ToUnicode {self._unicode_map} 0 R>>",
+            )
+        return self._faces[bold]
+
+    def encode(self, text: str, em: float) -> str:
+        """Codes, in hexadecimal, that spell `text` and together are `em` wide."""
+        steps, wider = divmod(max(len(text), round(em * UNITS_PER_EM / WIDTH_STEP)), len(text))
+        keys = [(c, WIDTH_STEP * (steps + (place < wider))) for place, c in enumerate(text)]
+        return "".join([self._codes.get(key) or self._assign(*key) for key in keys])
 
     def finish(self, document: pymupdf.Document) -> None:
         pairs = [
             f"<{code}><{character.encode('utf-16-be').hex()}>"
-            for character, code in self._codes.items()
+            for (character, _), code in self._codes.items()
         ]
         lines = [
             "/CIDInit /ProcSet findresource begin 12 dict begin begincmap",
@@ -65,14 +77,12 @@ class InvisibleFont:
             lines += [f"{len(block)} beginbfchar", *block, "endbfchar"]
         lines.append("endcmap CMapName currentdict /CMap defineresource pop end end")
         set_stream(document, self._unicode_map, "\n".join(lines).encode())
+        widths = " ".join([str(width) for _, width in self._codes])
+        document.update_object(self._widths, f"[1[{widths}]]")
 
-    def _assign(self, character: str) -> str:
-        self._codes[character] = f"{len(self._codes) + 1:04x}"
-        return self._codes[character]
-
-
-def _units(em: float) -> int:
-    return round(em * UNITS_PER_EM)
+    def _assign(self, character: str, width: int) -> str:
+        key = character, width if len(self._codes) < CODES - SPARE_CODES else ADVANCE
+        return self._codes.setdefault(key, f"{len(self._codes) + 1:04x}")
 
 
 @cache
@@ -81,10 +91,9 @@ def _program() -> bytes:
     from fontTools.fontBuilder import FontBuilder
     from fontTools.pens.ttGlyphPen import TTGlyphPen
 
-    ascent, descent, advance = _units(ASCENT_EM), -_units(DESCENT_EM), _units(ADVANCE_EM)
     pen = TTGlyphPen(None)
-    pen.moveTo((0, descent))
-    pen.lineTo((advance, ascent))
+    pen.moveTo((0, DESCENT))
+    pen.lineTo((ADVANCE, ASCENT))
     pen.closePath()
     glyphs = dict.fromkeys([".notdef", "blank"], pen.glyph())
     builder = FontBuilder(UNITS_PER_EM)
@@ -92,8 +101,8 @@ def _program() -> bytes:
     builder.setupGlyphOrder(list(glyphs))
     builder.setupCharacterMap({})
     builder.setupGlyf(glyphs)
-    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (advance, 0)))
-    builder.setupHorizontalHeader(ascent=ascent, descent=descent)
+    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (ADVANCE, 0)))
+    builder.setupHorizontalHeader(ascent=ASCENT, descent=DESCENT)
     builder.setupNameTable({"familyName": NAME, "styleName": "Regular", "psName": NAME})
     builder.setupPost(keepGlyphNames=False)
     program = io.BytesIO()

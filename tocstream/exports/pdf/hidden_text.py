@@ -10,7 +10,7 @@ import pymupdf
 from rapidfuzz import fuzz
 
 from tocstream.exports.characters import one_line
-from tocstream.exports.pdf.font import ADVANCE_EM, InvisibleFont
+from tocstream.exports.pdf.font import InvisibleFont
 from tocstream.exports.pdf.objects import add_resource, add_stream, numbers
 from tocstream.pages.geometry import as_affine, holds, move, move_box
 from tocstream.schemas.layout import Affine, Layout, Line, Span
@@ -65,16 +65,18 @@ def add_text(
     turn = round(math.degrees(math.atan2(to_page.b, to_page.a)) / 90) * 90
     level = pymupdf.Matrix(1, -1) * pymupdf.Matrix(turn)
     to_level = as_affine(to_page * ~level)
-    name = f"Hidden{font.number}"
-    words = "\n".join(word for line in lines for word in _draw(line, to_level, font))
-    content = f"q {numbers(*level)} cm BT {INVISIBLE} Tr /{name} 1 Tf\n{words}\nET Q\n"
+    weights = sorted({span.bold for line in lines for span in line.spans})
+    faces = {bold: font.face(page.parent, bold=bold) for bold in weights}
+    words = "\n".join(word for line in lines for word in _draw(line, to_level, font, faces))
+    content = f"q {numbers(*level)} cm BT {INVISIBLE} Tr\n{words}\nET Q\n"
     page.wrap_contents()
     streams = [*page.get_contents(), add_stream(page.parent, content.encode())]
     page.parent.xref_set_key(page.xref, "Contents", f"[{' 0 R '.join(map(str, streams))} 0 R]")
-    add_resource(page.parent, page.number, f"Font/{name}", font.number)
+    for face in faces.values():
+        add_resource(page.parent, page.number, f"Font/Hidden{face}", face)
 
 
-def _draw(line: Line, matrix: Affine, font: InvisibleFont) -> Iterator[str]:
+def _draw(line: Line, matrix: Affine, font: InvisibleFont, faces: dict[bool, int]) -> Iterator[str]:
     spans = sorted((span for span in line.spans if span.text.strip()), key=lambda span: span.box[0])
     if not spans:
         return
@@ -82,19 +84,15 @@ def _draw(line: Line, matrix: Affine, font: InvisibleFont) -> Iterator[str]:
     size = max(size, MIN_POINTS)
     middle = move((line.box[0] + line.box[2]) / 2, line.baseline, matrix)[1]
     drift = MAX_DRIFT_EM * size
-
-    def show(text: str, left: float, width: float, y: float) -> str:
-        stretch = max(width, MIN_POINTS) / (len(text) * ADVANCE_EM)
-        return f"{stretch:.3f} 0 0 {-size:.2f} {left:.2f} {y:.2f} Tm<{font.encode(text)}>Tj"
-
     starts = [move(span.box[0], line.baseline, matrix) for span in spans]
     for span, (left, y), following in zip(spans, starts, [*starts[1:], None], strict=True):
         right = move(span.box[2], line.baseline, matrix)[0]
         y = min(max(y, middle - drift), middle + drift)
-        if text := visual_order(one_line(span.text).strip()):
-            yield show(text, left, right - left, y)
+        word = visual_order(one_line(span.text).strip())
+        codes = font.encode(word, (right - left) / size) if word else ""
         if following:
-            yield show(" ", right, min(following[0] - right, MAX_SPACE_EM * size), y)
+            codes += font.encode(" ", min((following[0] - right) / size, MAX_SPACE_EM))
+        yield f"/Hidden{faces[span.bold]} {size:.2f} Tf 1 0 0 -1 {left:.2f} {y:.2f} Tm<{codes}>Tj"
 
 
 def visual_order(word: str) -> str:
