@@ -57,7 +57,7 @@ def study(
 
 def faults_at(pages: list[StudiedPage], arrived: int) -> list[Fault]:
     start = max(0, arrived - WINDOW_PAGES)
-    return find_faults(pages[start:arrived], start + 1)
+    return find_faults(pages[start:arrived], start + 1, closed=arrived == len(pages))
 
 
 def is_raised(signal: str, pages: list[StudiedPage], number: int) -> bool:
@@ -85,7 +85,7 @@ def measure(folder: Path, cache: Path, every: int) -> Counter[tuple[str, bool]]:
             "missing-page": before + after,
             "out-of-order": [*before, after[0], page, *after[1:]],
         }
-        if index % every == 0:
+        if (index + 1) % every == 0:
             faulty["repeated-page"] = [*before, page, changed(shoot_again), *after]
             faulty["blurred-page"] = [*before, changed(blur), *after]
         for signal, book in faulty.items():

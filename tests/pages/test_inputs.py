@@ -60,7 +60,7 @@ PNG = encoded("PNG")
 
 def test_page_ids_sort_as_people_count():
     ids = ["1.tif", "2.TIF", "2_1L.tif", "2_2R.tif", "2a.tif", "10.tif", "x.tif#2", "x.tif#10"]
-    assert sorted(ids[::-1], key=natural_key) == ids
+    assert sorted(set(ids), key=natural_key) == ids
 
 
 def test_a_folder_of_images_is_one_book_without_its_litter(tmp_path):

@@ -11,7 +11,7 @@ from tocstream.pages.borders import clear_dark_areas
 from tocstream.pages.images import POINTS_PER_INCH, Master
 from tocstream.pages.light import find_ink, measure_lighting
 from tocstream.pages.pose import Pose, find_pose
-from tocstream.pages.quality import fingerprint, sharpness
+from tocstream.pages.quality import fingerprint, sharpness, stroke_width
 from tocstream.pages.scan import Pixels, Scan
 from tocstream.pages.tesseract import Engine
 from tocstream.schemas.layout import Quality
@@ -28,6 +28,8 @@ MAX_SCAN_PIXELS = 40_000_000
 MAX_SIDE_PIXELS = 30_000
 """Tesseract's coordinates have 16 bits."""
 MIN_SKEW_DEGREES = 0.15
+FRAIL_STROKE = 0.115
+"""Of the letter height. Thinner strokes break up in a bilevel image, and are thickened."""
 
 SPREAD_ASPECT = 1.1
 GUTTER_ZONE = (0.42, 0.58)
@@ -53,7 +55,10 @@ def clean(master: Master, engine: Engine) -> Scan:
     matrix, size = _frame(pose, zoom, gray.shape, letters)
     # Warping skips pixels, so a reduction by half or more is done by averaging first.
     step = max(1, round(1 / zoom))
-    source = _reduce(gray, step)
+    is_frail = not lighting and stroke_width(gray) < FRAIL_STROKE * pose.letter_height * shrink
+    source = _reduce(
+        np.asarray(cv2.erode(gray, np.ones((2, 2))), np.uint8) if is_frail else gray, step
+    )
     source = lighting.even(source) if lighting else source
     page = _warp(source, matrix @ np.diag([step, step, 1]), size)
 

@@ -20,6 +20,8 @@ PHRASE_GAP = 1.1
 LONGEST_NUMBER = 6.0
 WIDE_GAP = 3.0
 FLUSH = 0.8
+LEVEL = 0.15
+"""A leader's dots differ in height by less than this, unlike the grain of a picture."""
 SPECK_REACH = 0.8
 CLINGING = 0.35
 """Punctuation, and the pieces of a broken digit, are this near to the rest."""
@@ -40,7 +42,7 @@ class Tail:
 
 def find_tails(scan: Scan) -> list[Tail]:
     letter = scan.letter_height
-    phrases, dots = _split_dots(scan.marks, letter)
+    phrases, dots = split_dots(scan.marks, letter)
     before = _phrases_before(phrases)
     indexes = np.flatnonzero(before >= 0)
     texts, ends = phrases[before[indexes]], phrases[indexes]
@@ -66,12 +68,12 @@ def find_tails(scan: Scan) -> list[Tail]:
 
 def find_specks(marks: mk.Marks, letter: float) -> mk.Marks:
     """The dots that are far from any letter. Read as part of a row, each would be a character."""
-    phrases, dots = _split_dots(marks, letter)
+    phrases, dots = split_dots(marks, letter)
     reach = SPECK_REACH * letter * np.array([-1, -1, 1, 1])
     return mk.outside(dots[mk.widths(dots) < letter], phrases + reach)
 
 
-def _split_dots(marks: mk.Marks, letter: float) -> tuple[mk.Marks, mk.Marks]:
+def split_dots(marks: mk.Marks, letter: float) -> tuple[mk.Marks, mk.Marks]:
     """The phrases that the letters form, and the dots and dashes."""
     tall = mk.heights(marks)
     is_flat = tall <= FLAT * letter
@@ -96,11 +98,14 @@ def _phrases_before(phrases: mk.Marks) -> NDArray[np.intp]:
 
 
 def _leader(dots: mk.Marks, text: mk.Marks, end: mk.Marks, letter: float) -> mk.Marks:
-    """The dots and dashes between two phrases."""
+    """The dots and dashes between two phrases, if they are in line."""
     left, right = text[mk.RIGHT] + CLINGING * letter, end[mk.LEFT] - CLINGING * letter
     top = max(text[mk.TOP], end[mk.TOP])
     bottom = min(text[mk.BOTTOM], end[mk.BOTTOM]) + CLINGING * letter
-    return dots[mk.within(dots, (left, top, right, bottom))]
+    dots = dots[mk.within(dots, (left, top, right, bottom))]
+    y = mk.centres(dots[np.argsort(dots[:, mk.LEFT])])[1]
+    is_scattered = len(y) >= SOME_DOTS and np.quantile(np.abs(np.diff(y)), 0.7) > LEVEL * letter
+    return dots[:0] if is_scattered else dots
 
 
 def _with_pieces(number: mk.Marks, dots: mk.Marks, letter: float) -> PixelBox:

@@ -15,7 +15,9 @@ from tocstream.pages.light import find_ink
 from tocstream.pages.scan import PixelBox, Pixels, Word, confidence_of
 from tocstream.pages.tesseract import Engine
 
-_NUMBER = re.compile(r"[-–—(\[]?(\d+([-–—.]\d+)*|[ivxlc]+|[IVXLC]+)[-–—)\].]?")
+_ROMAN = "(?=[ivxl])(xl|l?x{0,3})(ix|iv|v?i{0,3})"
+_NUMBER = re.compile(rf"[-–—(\[]?(\d+([-–—.]\d+)*|{_ROMAN}|{_ROMAN.upper()})[-–—)\].]?")
+_NO_WORD = re.compile(r".*\d.*|[lI|]+")
 _LOOK_ALIKES = str.maketrans("OoIilrt|!Ss§Bzg", "001111111555829")
 """What Tesseract makes of digits, above all of old-style ones."""
 SURE = 0.9
@@ -24,10 +26,12 @@ COPY_PIXELS = (30, 20)
 """The heights at which copies are read."""
 LONGEST_NUMBER = 4.5
 """In heights of the box."""
+DIGIT_WIDTH, WIDEST_DIGIT = 0.66, 1.12
+"""Of its height."""
 NUMBER_BONUS = 0.35
 """Added to the confidence of a reading that is a number, which is what such print mostly is."""
 COUNT_BONUS = 0.6
-"""Added where a reading has a character for each mark."""
+"""Added where a reading has a character for each digit that seems to be there."""
 
 
 def is_number(text: str) -> bool:
@@ -35,14 +39,14 @@ def is_number(text: str) -> bool:
 
 
 def read_lone(gray: Pixels, box: PixelBox, engine: Engine, *, digits: bool = False) -> list[Word]:
-    """The words in a box that fits them closely. With `digits`, look-alikes count as digits."""
+    """The words in a box that fits them closely. With `digits` even `so` is taken for 50."""
     left, top, right, bottom = box
     x, y = max(0, left - 2), max(0, top - 2)
     crop = gray[y : bottom + 2, x : right + 2]
     words = [word.moved(x, y) for word in engine.read_crop(crop)]
     if right - left > LONGEST_NUMBER * (bottom - top):
         return words
-    count = np.count_nonzero(2 * mk.heights(mk.find_marks(find_ink(crop))) > bottom - top)
+    count = _count_digits(crop)
     readings = [Word(" ".join(word.text for word in words), box, confidence_of(words))] * bool(
         words
     )
@@ -54,7 +58,9 @@ def read_lone(gray: Pixels, box: PixelBox, engine: Engine, *, digits: bool = Fal
         readings += _read_copies(crop, height, engine)
     votes: defaultdict[str, list[float]] = defaultdict(list)
     for word in readings:
-        votes[_as_digits(word.text) if digits else word.text].append(word.confidence)
+        votes[
+            _as_digits(word.text) if digits or _NO_WORD.fullmatch(word.text) else word.text
+        ].append(word.confidence)
 
     def support(text: str) -> float:
         fits = sum(map(str.isalnum, text)) == count
@@ -64,10 +70,18 @@ def read_lone(gray: Pixels, box: PixelBox, engine: Engine, *, digits: bool = Fal
     return [Word(best, box, max(votes[best]))] if best else []
 
 
+def _count_digits(crop: Pixels) -> int:
+    """How many digits the marks would be. Those that touch count by their width."""
+    marks = mk.find_marks(find_ink(crop))
+    marks = marks[2.5 * mk.heights(marks) > len(crop)]
+    shapes = mk.widths(marks) / mk.heights(marks)
+    return int(np.where(shapes < WIDEST_DIGIT, 1, np.maximum(2, shapes // DIGIT_WIDTH)).sum())
+
+
 def _as_digits(text: str) -> str:
-    text = text.strip("-–—_.,:;'‘’ ")
-    digits = text.translate(_LOOK_ALIKES)
-    return digits if digits.isdecimal() and not is_number(text) else text
+    bare = text.strip("-–—_.,:;'‘’ ")
+    digits = bare.translate(_LOOK_ALIKES)
+    return digits if digits.isdecimal() and not is_number(bare) else text
 
 
 def _read_copies(crop: Pixels, height: int, engine: Engine) -> list[Word]:

@@ -15,6 +15,8 @@ LEFT, TOP, RIGHT, BOTTOM = range(4)
 MIN_LETTER_PIXELS = 3
 MAX_LETTER_SHARE = 1 / 6
 """Of the image's longer side."""
+SMALLEST_LETTER, LARGEST_LETTER = 0.65, 2.5
+"""In letter heights."""
 SIZE_SPREAD = 0.12
 """Letters of one size differ in height by about this share."""
 
@@ -62,7 +64,7 @@ def letter_height(marks: Marks, shape: tuple[int, ...]) -> float:
 def letters(marks: Marks, height: float) -> Marks:
     """The marks that are about as tall as letters."""
     tall = heights(marks)
-    return marks[(tall > 0.65 * height) & (tall < 2.5 * height)]
+    return marks[(tall > SMALLEST_LETTER * height) & (tall < LARGEST_LETTER * height)]
 
 
 def join_rows(marks: Marks, gap: float) -> Marks:

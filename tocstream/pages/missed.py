@@ -3,6 +3,7 @@
 import numpy as np
 
 from tocstream.pages import marks as mk
+from tocstream.pages.leaders import split_dots
 from tocstream.pages.lone import is_number, read_lone
 from tocstream.pages.scan import Pixels, TextLine, Word, confidence_of
 from tocstream.pages.tesseract import Engine
@@ -10,6 +11,8 @@ from tocstream.pages.tesseract import Engine
 # Lengths are in letter heights.
 LETTER_SIZES = (0.55, 8.0)
 PHRASE_GAP = 2.0
+FOLIO_WIDTH = 5.0
+MAX_FOLIOS = 4
 MAX_FAILURES = 10
 """After so many phrases that are not print, the rest are taken for a picture."""
 TEXT_CONFIDENCE, NUMBER_CONFIDENCE = 0.75, 0.5
@@ -43,9 +46,31 @@ def read_missed(
             break
         with_dots = mk.within(marks, phrase + letter * np.array([0, -0.6, 0.5, 0]))
         words = read_lone(gray, mk.enclosing(marks[with_dots & (tall < LETTER_SIZES[1])]), engine)
-        if _is_print(words):
+        if is_print(words):
             baseline = float(np.quantile(marks[with_dots & is_letter, mk.BOTTOM], 0.4))
             found.append(TextLine(words, (baseline, baseline)))
+    return found
+
+
+def read_folios(gray: Pixels, marks: mk.Marks, letter: float, engine: Engine) -> list[TextLine]:
+    """The numbers that stand above all the text of a page, or below it.
+
+    Left to Tesseract they are dropped, misread, or taken for accents of the next line.
+    """
+    phrases, dots = split_dots(marks, letter)
+    is_short = mk.widths(phrases) <= FOLIO_WIDTH * letter
+    text = phrases[~is_short & (mk.heights(phrases) >= letter)]
+    if not len(text):
+        return []
+    y = mk.centres(phrases)[1]
+    is_beyond = (y < text[:, mk.TOP].min()) | (y > text[:, mk.BOTTOM].max() - letter / 2)
+    folios = phrases[is_short & is_beyond]
+    found = []
+    for folio in folios[np.argsort(-mk.heights(folios))[:MAX_FOLIOS]]:
+        pieces = dots[mk.within(dots, folio + letter * np.array([0, -0.6, 0, 0]))]
+        words = read_lone(gray, mk.enclosing(np.vstack([folio, pieces])), engine)
+        if is_print(words) and is_number(words[0].text) and len(words) == 1:
+            found.append(TextLine(words, (float(folio[mk.BOTTOM]),) * 2))
     return found
 
 
@@ -69,7 +94,8 @@ def insert_line(lines: list[TextLine], new: TextLine) -> None:
     lines.insert(index + (not is_before), new.moved(0, 0, lines[index].block))
 
 
-def _is_print(words: list[Word]) -> bool:
+def is_print(words: list[Word]) -> bool:
+    """Whether a reading of something that stands alone is good enough to keep."""
     text = " ".join(word.text for word in words)
     if is_number(text):
         return confidence_of(words) >= NUMBER_CONFIDENCE

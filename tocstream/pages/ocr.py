@@ -8,7 +8,8 @@ import numpy as np
 from tocstream.pages import marks as mk
 from tocstream.pages.leaders import Tail, find_specks, find_tails
 from tocstream.pages.lone import read_lone
-from tocstream.pages.missed import insert_line, is_doubtful, read_missed
+from tocstream.pages.missed import insert_line, is_doubtful, is_print, read_folios, read_missed
+from tocstream.pages.quality import stroke_width
 from tocstream.pages.regions import MIN_LIST_ROWS, Region, find_regions
 from tocstream.pages.scan import Pixels, Scan, TextLine, Word
 from tocstream.pages.small_capitals import reread_small_capitals
@@ -16,7 +17,12 @@ from tocstream.pages.tesseract import Engine
 
 LEADER = "....."
 """Stands for a leader of any length."""
-SMOOTHING = 1 / 28
+HEAVY_STROKE = 0.29
+"""Of the letter height."""
+THINNING = 1.5
+"""How much the soft edges of heavy print are brightened."""
+SPECK_CONFIDENCE = 0.8
+SMOOTHING = 1 / 20
 """Of the letter height. Tesseract was trained on soft edges, and misreads ragged ones."""
 
 
@@ -30,7 +36,7 @@ def read_lines(scan: Scan, engine: Engine) -> list[TextLine]:
     letter, (height, width) = scan.letter_height, scan.gray.shape
     if not letter:
         return []
-    gray = np.asarray(cv2.GaussianBlur(scan.gray, (5, 5), SMOOTHING * letter), np.uint8)
+    gray = _soften(scan)
     tails = find_tails(scan)
     taken = [box for tail in tails for box in (tail.leader, tail.number) if box]
     text, marks = mk.erase(gray.copy(), taken), mk.outside(scan.marks, taken)
@@ -38,15 +44,26 @@ def read_lines(scan: Scan, engine: Engine) -> list[TextLine]:
     for left, right in pairwise([0, width] if scan.gutter is None else [0, scan.gutter, width]):
         side = left, 0, right, height
         own = marks[mk.within(marks, side)]
+        folios = read_folios(text, own, letter, engine)
+        own = mk.outside(own, [line.box for line in folios])
+        mk.erase(text, [line.box for line in folios])
         read: list[TextLine] = []
         for region in find_regions(side, own, tails, letter):
             _extend(read, _read_region(text, region, own, scan, engine))
-        for line in read_missed(text, own, read, letter, engine):
+        for line in folios + read_missed(text, own, read, letter, engine):
             insert_line(read, line)
         _extend(lines, read)
     for tail in tails:
         _attach(lines, tail, gray, engine)
     return lines
+
+
+def _soften(scan: Scan) -> Pixels:
+    """The page as Tesseract reads it best: with smooth edges, and thinned if the ink has spread."""
+    gray = scan.gray
+    if stroke_width(~scan.ink) > HEAVY_STROKE * scan.letter_height:
+        gray = np.asarray(cv2.convertScaleAbs(cv2.GaussianBlur(gray, (3, 3), 0.6), alpha=THINNING))
+    return np.asarray(cv2.GaussianBlur(gray, (5, 5), SMOOTHING * scan.letter_height), np.uint8)
 
 
 def _read_region(
@@ -63,7 +80,21 @@ def _read_region(
             reread_small_capitals(line.moved(left, top), gray, marks, engine)
             for line in engine.read_block(crop, scan.dpi)
         ]
-    return [line for line in lines if not is_doubtful(line)]
+    return [_without_dirt(line, scan.letter_height) for line in lines if not is_doubtful(line)]
+
+
+def _without_dirt(line: TextLine, letter: float) -> TextLine:
+    """Specks in the margins are read as punctuation, apart from the line's words."""
+    words = list(line.words)
+    if len(words) > 1 and _is_speck(words[0]):
+        del words[0]
+    if len(words) > 1 and _is_speck(words[-1]) and words[-1].box[0] - words[-2].box[2] > letter:
+        del words[-1]
+    return TextLine(words, line.baseline, line.block)
+
+
+def _is_speck(word: Word) -> bool:
+    return len(word.text) == 1 and not word.text.isalnum() and word.confidence < SPECK_CONFIDENCE
 
 
 def _extend(lines: list[TextLine], more: list[TextLine]) -> None:
@@ -81,8 +112,8 @@ def _attach(lines: list[TextLine], tail: Tail, gray: Pixels, engine: Engine) -> 
     if line and _overlap(line, tail):
         line.words.extend(words)
         line.words.sort(key=lambda word: word.box[0])
-    else:
-        insert_line(lines, TextLine(words, (words[-1].box[3], words[-1].box[3])))
+    elif is_print(words[-1:]):
+        insert_line(lines, TextLine(words[-1:], (words[-1].box[3],) * 2))
 
 
 def _overlap(line: TextLine, tail: Tail) -> float:

@@ -7,6 +7,7 @@ from tocstream.pages import marks as mk
 from tocstream.pages.scan import Pixels
 
 SAMPLED_LETTERS = 64
+SAMPLED_ROW = 23
 MIN_LETTERS = 20
 FINGERPRINT_SIDE = 16
 
@@ -27,12 +28,18 @@ def sharpness(gray: Pixels, letters: mk.Marks) -> float | None:
     return float(np.median(steepness))
 
 
+def stroke_width(bilevel: Pixels) -> float:
+    """The usual length of a run of black pixels, on a sample of the rows."""
+    edges = np.flatnonzero(np.diff(bilevel[::SAMPLED_ROW].ravel(), prepend=255, append=255))
+    return float(np.median(edges[1::2] - edges[::2])) if edges.size else 0.0
+
+
 def fingerprint(ink: Pixels, marks: mk.Marks, letter: float) -> bytes:
     """A thumbnail of the printed area, wherever on the glass it lay. Empty for a blank page."""
-    marks = marks[mk.heights(marks) > 0.65 * letter]
+    marks = marks[mk.heights(marks) > mk.SMALLEST_LETTER * letter]
     if not len(marks):
         return b""
-    (left, top), (right, bottom) = marks[:, :2].min(axis=0), marks[:, 2:].max(axis=0)
+    left, top, right, bottom = mk.enclosing(marks)
     step = max(1, min(right - left, bottom - top) // (16 * FINGERPRINT_SIDE))
     size = FINGERPRINT_SIDE, FINGERPRINT_SIDE
     sparse = ink[top:bottom:step, left:right:step]

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from tocstream.pages import marks as mk
 from tocstream.pages.scan import Scan, TextLine
 
-TALL_LETTER_EMS, SMALL_LETTER_EMS = 0.70, 0.47
+TALL_LETTER_EMS, SMALL_LETTER_EMS = 0.70, 0.48
 """Capitals and ascenders vary less between faces than the x-height, so they count first."""
-_ONLY_SMALL_LETTERS = re.compile(r"[acegijmnopqrsuvwxyz\W]+")
 _TALL_LETTER = re.compile(r"[^acegijmnopqrstuvwxyzà-ÿ\W]")
 
-BOLD_STEM = 1.2
+BOLD_STEM = 1.26
 """Times the stem that the page's plain text would have at the same size."""
 STEM_GROWTH = 0.75
 """Stems grow with this power of the size, since ink spreads as much in small type as in large."""
@@ -84,14 +83,14 @@ def _size(marks: mk.Marks, line: TextLine) -> float:
     stands = np.abs(marks[:, mk.BOTTOM] - baseline) <= 0.15 * rise + 1
     heights = np.sort(mk.heights(marks[stands]))
     heights = heights[(heights > 0.3 * rise) & (heights < 1.3 * rise)]
-    text = line.text
-    ems = SMALL_LETTER_EMS if _ONLY_SMALL_LETTERS.fullmatch(text) else TALL_LETTER_EMS
+    share = len(_TALL_LETTER.findall(line.text)) / max(1, sum(map(str.isalnum, line.text)))
+    ems = TALL_LETTER_EMS if share else SMALL_LETTER_EMS
     if not heights.size:
         return rise / ems
-    share = len(_TALL_LETTER.findall(text)) / max(1, sum(map(str.isalnum, text)))
-    tall = heights[-max(1, round((share or 1) * heights.size)) :]
-    middle = tall[tall.size // 2]
-    return float(tall[np.abs(tall - middle) <= 0.08 * middle].mean()) / ems
+    count = max(1, round((share or 1 / 2) * heights.size))
+    heights = heights[-count:] if share else heights[:count]
+    middle = heights[count // 2]
+    return float(heights[np.abs(heights - middle) <= mk.SIZE_SPREAD / 2 * middle].mean()) / ems
 
 
 def _strokes(scan: Scan, line: TextLine, size: float) -> _Strokes:

@@ -5,6 +5,7 @@ missing only when the numbers on both sides agree, repeated only when its conten
 out of order only when its number fills a gap.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -13,27 +14,31 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from tocstream.schemas.layout import Layout, Quality
+from tocstream.schemas.layout import Layout
 from tocstream.toc.numbering import Folio, best_path
 from tocstream.toc.numerals import Label
 from tocstream.toc.page import StudiedPage
+
+CONTEXT_PAGES = 20
+"""How far back a page is compared with others."""
 
 MIN_RUN_PAGES = 2
 """Numbered pages that must agree after a gap."""
 SMALL_GAP_PAGES, LARGEST_GAP_PAGES = 4, 32
 """More than the first needs a longer run on each side; more than the second is a new numbering."""
-SAME_PLACE = 0.03
-"""Of the page's height: how far a number may stand from where the others do."""
-OPENING_SIZE, OPENING_DROP = 1.25, 0.06
+SAME_PLACE = 0.025
+"""Of the page's height: how far a number may stand from where its neighbour's does."""
+OPENING_SIZE, OPENING_DROP = 1.3, 0.06
 """A chapter opens with type this many times the usual, or this share of the page lower."""
+EDGE_BANDS = 3
 
 REPEAT_REACH_PAGES = 4
 MIN_TEXT_CHARACTERS, SAMPLE_CHARACTERS = 80, 200
-SAME_SAMPLE_PERCENT, SAME_TEXT_PERCENT = 70, 85
+SAME_SAMPLE_PERCENT, SAME_TEXT_PERCENT = 60, 85
 SAME_PICTURE_CORRELATION = 0.95
 
-BLUR_CONTEXT_PAGES, MIN_BLUR_CONTEXT_PAGES = 10, 2
-BLURRED_SHARPNESS, BLURRED_CONFIDENCE = 0.7, 0.5
+MIN_BLUR_CONTEXT_PAGES = 2
+BLURRED_SHARPNESS, BLURRED_CONFIDENCE = 0.7, 0.7
 """Shares of what the pages around it have."""
 LEGIBLE_CONFIDENCE = 0.85
 
@@ -52,24 +57,39 @@ class _Numbered(NamedTuple):
     label: Label
 
     @property
+    def offset(self) -> int:
+        return self.label.value - self.page
+
+    @property
     def run(self) -> tuple[str, int]:
         """The same for pages that follow each other with none left out or put in."""
-        return self.label.sequence, self.label.value - self.page
+        return self.label.sequence, self.offset
+
+    def labels_until(self, later: Label) -> list[Label]:
+        return [Label(later.sequence, value) for value in range(self.label.value + 1, later.value)]
 
 
 _Pages = dict[int, StudiedPage]
 
 
-def find_faults(pages: Sequence[StudiedPage | None], first: int = 1) -> list[Fault]:
-    """The faults among consecutive pages, from physical page `first`. None is not read yet."""
+def find_faults(
+    pages: Sequence[StudiedPage | None], first: int = 1, *, closed: bool = False
+) -> list[Fault]:
+    """The faults among consecutive pages, from physical page `first`. None is not read yet.
+
+    `closed` says that no more will come, so that a gap before the last number cannot be confirmed.
+    """
     read = {number: page for number, page in enumerate(pages, first) if page}
     path = best_path([page.folios if page and page.layout.gutter is None else [] for page in pages])
     folios = {number: folio for number, folio in enumerate(path, first) if folio}
     labels = _own_labels(read, folios)
-    late = dict(_late_pages(labels))
-    in_order = [_Numbered(page, folio.label) for page, folio in folios.items() if page not in late]
+    late = {fault.pages[0]: fault for fault in _out_of_order(labels)}
+    # The path leaves out a lone number at either end, which is all there is beyond a gap there.
+    ends = {min(labels), max(labels)} if labels else set()
+    fitting = sorted((folios.keys() | ends) - late.keys())
+    in_order = [_Numbered(page, labels[page]) for page in fitting]
     return [
-        *_missing(in_order, read, {labels[page] for page in late}),
+        *_missing(in_order, read, {labels[page] for page in late}, closed=closed),
         *_repeated(read, labels),
         *late.values(),
         *_blurred(read),
@@ -77,85 +97,128 @@ def find_faults(pages: Sequence[StudiedPage | None], first: int = 1) -> list[Fau
 
 
 def _own_labels(pages: _Pages, folios: dict[int, Folio]) -> dict[int, Label]:
-    """Each page's number, even if it does not fit, provided that it stands where numbers do."""
-    places = {round(_place(pages[number], folio) / SAME_PLACE) for number, folio in folios.items()}
+    """Each page's number, even one that does not fit, if it stands where its neighbour's does."""
+
+    def place(number: int, folio: Folio) -> float:
+        return folio.row.baseline / pages[number].height if folio.row else -1
+
     labels = {}
+    neighbour = next(iter(folios), None)
     for number, page in pages.items():
-        placed = (f for f in page.folios if round(_place(page, f) / SAME_PLACE) in places)
-        if folio := folios.get(number) or max(placed, key=lambda f: f.weight, default=None):
-            labels[number] = folio.label
+        if number in folios:
+            labels[number], neighbour = folios[number].label, number
+        elif neighbour is not None:
+            model = folios[neighbour]
+            placed = [
+                folio.label
+                for folio in page.folios
+                if folio.label.sequence == model.label.sequence
+                and abs(place(number, folio) - place(neighbour, model)) <= SAME_PLACE
+            ]
+            if placed:
+                labels[number] = min(placed, key=lambda label: abs(label.value - model.label.value))
     return labels
 
 
-def _place(page: StudiedPage, folio: Folio) -> float:
-    return folio.row.baseline / page.height if folio.row else -1
-
-
-def _missing(numbered: list[_Numbered], pages: _Pages, found: set[Label]) -> Iterator[Fault]:
+def _missing(
+    numbered: list[_Numbered], pages: _Pages, found: set[Label], *, closed: bool
+) -> Iterator[Fault]:
     runs = [list(run) for _, run in groupby(numbered, key=lambda page: page.run)]
     for earlier, later in pairwise(runs):
         before, after = earlier[-1], later[0]
-        count = after.run[1] - before.run[1]
+        count = after.offset - before.offset
         if before.label.sequence != after.label.sequence or not 0 < count <= LARGEST_GAP_PAGES:
             continue
-        least = (1, MIN_RUN_PAGES) if count <= SMALL_GAP_PAGES else (MIN_RUN_PAGES + 1,) * 2
-        between = [
-            before.label._replace(value=v) for v in range(before.label.value + 1, after.label.value)
-        ]
+        if count <= SMALL_GAP_PAGES:
+            is_last = closed and later is runs[-1] and len(earlier) >= MIN_RUN_PAGES
+            is_sure = len(later) >= MIN_RUN_PAGES or is_last
+        else:
+            is_sure = min(len(earlier), len(later)) > MIN_RUN_PAGES
         if (
-            len(earlier) >= least[0]
-            and len(later) >= least[1]
-            and len(found.intersection(between)) < count
-            and not (count == 1 and _lacks_blank_verso(before, after, pages))
+            is_sure
+            and len(found.intersection(before.labels_until(after.label))) < count
+            and not (count == 1 and _may_lack_blank_verso(earlier, after, pages))
         ):
             what = "A page is" if count == 1 else f"{count} pages are"
             message = f"{what} missing between those numbered {before.label} and {after.label}."
             yield Fault("missing-page", (before.page, after.page), message)
 
 
-def _lacks_blank_verso(before: _Numbered, after: _Numbered, pages: _Pages) -> bool:
-    """Whether the gap may be the blank left-hand page before a chapter, or is not known yet."""
-    for number in range(before.page + 1, after.page + 1):
-        if number not in pages:
-            return True
-        if (number + after.run[1]) % 2 and _may_follow_blank(number, pages):
-            return True
-    return False
-
-
-def _may_follow_blank(number: int, pages: _Pages) -> bool:
-    page = pages[number]
-    nearby = [pages[n] for n in range(number - BLUR_CONTEXT_PAGES, number + 3) if n in pages]
-    return _opens_chapter(page, nearby)
-
-
-def _opens_chapter(page: StudiedPage, nearby: list[StudiedPage]) -> bool:
-    printed = [other for other in nearby if len(other.bands) > 2]
-    if len(page.bands) <= 2 or not printed:
+def _may_lack_blank_verso(earlier: list[_Numbered], after: _Numbered, pages: _Pages) -> bool:
+    """Whether the gap may be the blank left-hand page between two chapters."""
+    before = earlier[-1]
+    gap = range(before.page + 1, after.page + 1)
+    if any(number not in pages for number in gap):
         return True
-    size = median(other.characters.most_common(1)[0][0].size for other in printed)
-    top = median(other.bands[1][0].top / other.height for other in printed)
-    is_large = max(row.style.size for band in page.bands[:3] for row in band) > OPENING_SIZE * size
-    return is_large or page.bands[1][0].top / page.height > top + OPENING_DROP
+    nearby = [pages[n] for n in range(after.page - CONTEXT_PAGES, after.page + 2) if n in pages]
+    body = _Body.of(nearby)
+    # A book whose chapters open on either side has no blank pages to leave out.
+    versos = [page for page, label in earlier[-CONTEXT_PAGES:] if label.value % 2 == 0]
+    if sum(body.opens(pages[number]) for number in versos) >= MIN_RUN_PAGES:
+        return False
+    return any(
+        (number + after.offset) % 2 and body.opens(pages[number]) and body.closes(pages[number - 1])
+        for number in gap
+    )
 
 
-def _late_pages(labels: dict[int, Label]) -> Iterator[tuple[int, Fault]]:
-    """The pages whose number was skipped earlier, and is on no other page."""
-    gaps: dict[Label, _Numbered] = {}
+class _Body(NamedTuple):
+    """The usual page: its type size, and where its text begins and ends as shares of its height."""
+
+    size: float
+    top: float
+    bottom: float
+
+    @classmethod
+    def of(cls, pages: list[StudiedPage]) -> "_Body":
+        full = [page for page in pages if len(page.bands) > 2 * EDGE_BANDS]
+        if not full:
+            return cls(0, 0, 1)
+        sizes: Counter[int] = Counter()
+        for page in full:
+            for style, characters in page.characters.items():
+                sizes[round(style.size)] += characters
+        tops, bottoms = zip(*map(cls.extent, full), strict=True)
+        return cls(sizes.most_common(1)[0][0], median(tops), median(bottoms))
+
+    @staticmethod
+    def extent(page: StudiedPage) -> tuple[float, float]:
+        """Measured a few rows in, past any running head or foot."""
+        first, last = page.bands[EDGE_BANDS - 1][0], page.bands[-EDGE_BANDS][0]
+        return first.top / page.height, last.bottom / page.height
+
+    def opens(self, page: StudiedPage) -> bool:
+        if len(page.bands) <= EDGE_BANDS:
+            return True
+        largest = max(row.style.size for band in page.bands[:EDGE_BANDS] for row in band)
+        return largest > OPENING_SIZE * self.size or self.extent(page)[0] > self.top + OPENING_DROP
+
+    def closes(self, page: StudiedPage) -> bool:
+        """Whether the page is short, or at least ends a sentence."""
+        if len(page.bands) <= EDGE_BANDS or self.extent(page)[1] < self.bottom - OPENING_DROP:
+            return True
+        return any(band[-1].text[-1] in '.!?”’"»。।॥' for band in page.bands[-EDGE_BANDS + 1 :])
+
+
+def _out_of_order(labels: dict[int, Label]) -> Iterator[Fault]:
+    """The pages whose number was skipped earlier, and is on no page before them."""
+    gaps: dict[Label, Label] = {}
     seen: set[Label] = set()
-    previous: list[_Numbered] = []
+    runs: Counter[tuple[str, int]] = Counter()
+    last = None
     for current in map(_Numbered._make, labels.items()):
         label = current.label
-        if (before := gaps.get(label)) and label not in seen:
-            message = f"The page numbered {label} belongs after the one numbered {before.label}."
-            yield current.page, Fault("out-of-order", (current.page,), message)
-        elif len(previous) > 1 and previous[-2].run == (last := previous[-1]).run:
-            skipped = range(last.label.value + 1, label.value)
-            is_gap = current.page == last.page + 1 and len(skipped) <= SMALL_GAP_PAGES
-            if is_gap and label.sequence == last.label.sequence:
-                gaps |= {label._replace(value=value): last for value in skipped}
+        if label in gaps and label not in seen:
+            message = f"The page numbered {label} belongs after the one numbered {gaps[label]}."
+            yield Fault("out-of-order", (current.page,), message)
+        elif last and last.label.sequence == label.sequence:
+            # A misread number makes no gap: only one that is first, or fits others, is believed.
+            is_believed = len(seen) == 1 or runs[last.run] >= MIN_RUN_PAGES
+            if is_believed and 0 < current.offset - last.offset <= SMALL_GAP_PAGES:
+                gaps |= dict.fromkeys(last.labels_until(label), last.label)
         seen.add(label)
-        previous.append(current)
+        runs[current.run] += 1
+        last = current
 
 
 def _repeated(pages: _Pages, labels: dict[int, Label]) -> Iterator[Fault]:
@@ -165,15 +228,13 @@ def _repeated(pages: _Pages, labels: dict[int, Label]) -> Iterator[Fault]:
     }
     for number, page in pages.items():
         for earlier in range(number - 1, number - 1 - REPEAT_REACH_PAGES, -1):
-            if earlier not in pages:
-                continue
             own = labels.get(number), labels.get(earlier)
-            if all(own) and own[0] != own[1]:
+            if earlier not in pages or (all(own) and own[0] != own[1]):
                 continue
             if min(len(texts[number]), len(texts[earlier])) >= MIN_TEXT_CHARACTERS:
                 is_same = _same_text(texts[number], texts[earlier])
             else:
-                is_same = texts[number] == texts[earlier] and _same_picture(page, pages[earlier])
+                is_same = _same_picture(page.layout, pages[earlier].layout)
             if is_same:
                 message = f"Page {number} shows the same as page {earlier}."
                 yield Fault("repeated-page", (earlier, number), message)
@@ -188,12 +249,9 @@ def _same_text(one: str, other: str) -> bool:
     )
 
 
-def _same_picture(one: StudiedPage, other: StudiedPage) -> bool:
+def _same_picture(one: Layout, other: Layout) -> bool:
     try:
-        return (
-            correlation(one.layout.fingerprint, other.layout.fingerprint)
-            >= SAME_PICTURE_CORRELATION
-        )
+        return correlation(one.fingerprint, other.fingerprint) >= SAME_PICTURE_CORRELATION
     except StatisticsError:  # a blank page has no fingerprint
         return False
 
@@ -201,27 +259,25 @@ def _same_picture(one: StudiedPage, other: StudiedPage) -> bool:
 def _blurred(pages: _Pages) -> Iterator[Fault]:
     """Bilevel images always have sharp edges, so there blur shows only in how badly they read."""
     measured = [
-        (number, quality.sharpness, _confidence(page.layout, quality))
+        (number, quality.sharpness, _confidence(page.layout, quality.engine_confidence or 0))
         for number, page in pages.items()
         if (quality := page.layout.quality) and quality.sharpness
     ]
     for index, (number, sharpness, confidence) in enumerate(measured):
-        start = max(0, index - BLUR_CONTEXT_PAGES)
-        others = measured[start:index] + measured[index + 1 : index + 3]
+        others = measured[max(0, index - CONTEXT_PAGES) : index] + measured[index + 1 : index + 3]
         if len(others) < MIN_BLUR_CONTEXT_PAGES:
             continue
         usual_sharpness, usual_confidence = (median(row[k] for row in others) for k in (1, 2))
         is_illegible = (
-            usual_confidence >= LEGIBLE_CONFIDENCE
-            and confidence < BLURRED_CONFIDENCE * usual_confidence
+            confidence < BLURRED_CONFIDENCE * usual_confidence
+            and usual_confidence >= LEGIBLE_CONFIDENCE
         )
         if sharpness < BLURRED_SHARPNESS * usual_sharpness or is_illegible:
             yield Fault("blurred-page", (number,), f"Page {number} is blurred.")
 
 
-def _confidence(layout: Layout, quality: Quality) -> float:
+def _confidence(layout: Layout, strips: float) -> float:
     """The engine's on its few strips, unless that is low by chance and the whole page reads."""
-    strips = quality.engine_confidence or 0
     if strips >= LEGIBLE_CONFIDENCE or not layout.lines:
         return strips
     return max(strips, median(span.confidence for line in layout.lines for span in line.spans))
