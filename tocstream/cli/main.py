@@ -11,6 +11,7 @@ import typer
 from tocstream.cli import languages, operating, running, stations
 from tocstream.cli.extract import extract
 from tocstream.cli.find import find
+from tocstream.cli.models import models
 from tocstream.cli.options import with_groups
 from tocstream.cli.split import split
 from tocstream.cli.terminal import say, warn
@@ -22,6 +23,7 @@ COMMANDS: list[Callable[..., None]] = [
     find,
     running.serve,
     running.worker,
+    running.dashboard,
     stations.send,
     stations.watch,
     stations.tail,
@@ -31,6 +33,7 @@ COMMANDS: list[Callable[..., None]] = [
     operating.export,
     operating.dead_letters,
     operating.prune,
+    models,
 ]
 GROUPS: dict[str, tuple[str, dict[str, Callable[..., None]]]] = {
     "languages": (

@@ -92,9 +92,10 @@ def _measure(event: Watched, station: _Station) -> Iterator[tuple[str, Iterator[
         yield f"page/{event.page_id}/{event.stamp}", _measure_page(event)
         return
     yield "book", _measure_book(event, station)
-    for page_id in event.overruled:
-        measure = _Measure("corrected_error", 1, [page_id], f"tree {event.tree_version}")
-        yield f"overruled/{page_id}", iter([measure])
+    if event.overruled and event.tree_error:
+        remark = f"tree {event.tree_version}"
+        measure = _Measure("corrected_error", event.tree_error, event.overruled, remark)
+        yield "corrected", iter([measure])
 
 
 def _measure_page(page: PageClassified) -> Iterator[_Measure]:
@@ -111,7 +112,7 @@ def _measure_page(page: PageClassified) -> Iterator[_Measure]:
 
 
 def _measure_book(book: BookChecked, station: _Station) -> Iterator[_Measure]:
-    yield _Measure("corrected_error", 0, [])
+    yield _Measure("corrected_error", 0, [])  # until an operator says otherwise
     if book.confirmed_share is not None:
         yield _Measure("confirmed_entries", book.confirmed_share, book.samples)
     if book.tree_error is not None:

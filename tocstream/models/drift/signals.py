@@ -30,14 +30,14 @@ SIGNALS = {
     signal.name: signal
     for signal in [
         Signal("sharpness", "sharpness", "page", -1, 0.2, 7, is_relative=True, limit=0.42),
-        Signal("contrast", "contrast", "page", -1, 0.25, 7, is_relative=True, limit=0.45),
-        Signal("skew", "skew in degrees", "page", 1, 0.9, 7, limit=1.3),
+        Signal("contrast", "contrast", "page", -1, 0.25, 11, is_relative=True, limit=0.45),
+        Signal("skew", "skew in degrees", "page", 1, 0.7, 7, limit=1.3),
         Signal("no_print", "share of pages without legible print", "page", 1, 1, 14, expected=0),
-        Signal("engine_confidence", "confidence of the frozen engine", "page", -1, 0.25, 9),
+        Signal("engine_confidence", "confidence of the frozen engine", "page", -1, 0.3, 12),
         Signal("verified_words", "share of verified words", "page", -1, 0.4, 12),
         Signal("confirmed_entries", "share of entries confirmed in the body", "book", -1, 0.5, 2.5),
         Signal("tree_error", "error of the page tree", "book", 1, 1, 0.9, expected=0),
-        Signal("corrected_error", "rate of pages corrected", "book", 1, 1, 3.5, expected=0),
+        Signal("corrected_error", "error on corrected pages", "book", 1, 1, 0.9, expected=0),
         Signal("features", "shift of the page features", "book", 1, 6, 1.5, expected=0),
     ]
 }

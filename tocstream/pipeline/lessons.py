@@ -1,0 +1,117 @@
+"""The labelled pages that the page tree is regrown from, and the test that a new tree must pass."""
+
+import math
+import random
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from tocstream.models.page_kind import (
+    FEATURES,
+    PageTree,
+    Sample,
+    grow,
+    shipped_samples,
+    shipped_tree,
+)
+from tocstream.models.page_kind.features import is_entry_like
+
+SHELF_PAGES = 250
+ATTEMPTS = 3
+MIN_STREAM_SAMPLES = 3000
+"""A Hoeffding tree needs many samples for a split, so a few are shown to it several times."""
+MISTAKE_REPEATS = 2
+ALLOWED_SETBACK = 0.002
+"""The share of the fixed samples that a new tree may get wrong beyond the first tree's."""
+
+
+class Lessons(Struct):
+    """The newest pages of each kind. Rare kinds have shelves of their own, so they stay longer."""
+
+    features: tuple[str, ...] = FEATURES
+    shelves: dict[str, dict[str, tuple[tuple[float, ...], bool]]] = {}
+
+    def add(self, name: str, sample: Sample, *, is_hard: bool) -> None:
+        """`is_hard` says that the serving tree gets the page wrong."""
+        features, is_contents = sample
+        kind = "contents" if is_contents else "look-alike" if is_entry_like(features) else "plain"
+        shelf = self.shelves.setdefault("hard" if is_hard else kind, {})
+        shelf[name] = tuple(features.get(each, 0.0) for each in self.features), is_contents
+        if len(shelf) > SHELF_PAGES:
+            del shelf[next(iter(shelf))]
+
+    def remove(self, name: str) -> bool | None:
+        """Returns the label that the page had, if it was here."""
+        return next((it.pop(name)[1] for it in self.shelves.values() if name in it), None)
+
+    def samples(self) -> list[Sample]:
+        rows = (row for shelf in self.shelves.values() for row in shelf.values())
+        return [Sample(dict(zip(self.features, row, strict=True)), kind) for row, kind in rows]
+
+
+class Scores(Struct, frozen=True, kw_only=True):
+    """A tree's size, and its errors on the fixed samples and on the lessons."""
+
+    leaves: int
+    fixed_errors: int
+    fixed_samples: int
+    learned_errors: int
+    learned_samples: int
+
+    @property
+    def errors(self) -> int:
+        return self.fixed_errors + self.learned_errors
+
+
+class Candidate(Struct, frozen=True):
+    tree: PageTree
+    scores: Scores
+    accepted: bool
+
+
+class Syllabus(Struct, frozen=True):
+    """What learning starts from: the samples that never change, and the tree that they grew."""
+
+    fixed: Sequence[Sample]
+    first: PageTree
+
+    def score(self, tree: PageTree, learned: Sequence[Sample] = ()) -> Scores:
+        return Scores(
+            leaves=sum(node.feature is None for node in tree.nodes),
+            fixed_errors=len(mistakes(tree, self.fixed)),
+            fixed_samples=len(self.fixed),
+            learned_errors=len(mistakes(tree, learned)),
+            learned_samples=len(learned),
+        )
+
+    def regrow(self, lessons: Lessons, serving: PageTree) -> Candidate | None:
+        """The best of a few new trees, or None if none beats the one that serves.
+
+        A Hoeffding tree depends on the order of its samples, so each attempt shuffles them anew,
+        and repeats the lessons that the attempts before it got wrong.
+        """
+        learned = lessons.samples()
+        most_errors = self.score(self.first).fixed_errors + ALLOWED_SETBACK * len(self.fixed)
+        shuffler = random.Random(repr(lessons))
+        samples, tree, candidates = [*self.fixed, *learned], serving, []
+        for _ in range(ATTEMPTS):
+            samples += mistakes(tree, learned) * MISTAKE_REPEATS
+            stream = samples * math.ceil(MIN_STREAM_SAMPLES / len(samples))
+            shuffler.shuffle(stream)
+            scores = self.score(tree := grow(stream), learned)
+            candidates.append(Candidate(tree, scores, scores.fixed_errors <= most_errors))
+        to_beat = self.score(serving, learned).errors
+        better = [each for each in candidates if each.scores.errors < to_beat]
+        return min(better, key=lambda it: (not it.accepted, it.scores.errors), default=None)
+
+
+def is_wrong(tree: PageTree, sample: Sample) -> bool:
+    return (tree.probability(sample.features) >= 0.5) != sample.is_contents
+
+
+def mistakes(tree: PageTree, samples: Iterable[Sample]) -> list[Sample]:
+    return [sample for sample in samples if is_wrong(tree, sample)]
+
+
+def shipped_syllabus() -> Syllabus:
+    return Syllabus(shipped_samples(), shipped_tree())
