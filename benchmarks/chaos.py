@@ -99,7 +99,7 @@ def _scan(source: Path, hot: Path, *, is_loose: bool) -> None:
     with pymupdf.open(source) as book:
         for index in range(book.page_count):
             with pymupdf.open() as leaf:
-                leaf.insert_pdf(book, index, index)
+                leaf.insert_pdf(book, from_page=index, to_page=index)
                 leaf.save(hot / source.stem / f"{index + 1}.pdf")
     (hot / source.stem / "DONE").touch()
 

@@ -161,7 +161,7 @@ def _repeated(pdf: BookInput, count: int, folder: Path) -> BookInput:
     with pymupdf.open(pdf.path) as source, pymupdf.open() as longer:
         while longer.page_count < count:
             last = min(source.page_count, count - longer.page_count) - 1
-            longer.insert_pdf(source, 0, last, links=False, final=False)
+            longer.insert_pdf(source, to_page=last, links=False, final=False)
         longer.save(path := folder / f"{count}.pdf")
     return _book(path)
 

@@ -22,7 +22,7 @@ def leaves(sample_pdf):
     with pymupdf.open(sample_pdf) as book:
         for index in range(book.page_count):
             with pymupdf.open() as leaf:
-                leaf.insert_pdf(book, index, index)
+                leaf.insert_pdf(book, from_page=index, to_page=index)
                 pages.append(leaf.tobytes())
     return pages
 

@@ -115,6 +115,7 @@ def s3(tmp_path, monkeypatch):
     flags += [f"-{name}.port.grpc={free_port()}" for name in ports]
     command = [need("weed"), "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", *flags]
     command += [f"-dir={tmp_path}", "-master.volumeSizeLimitMB=64", "-s3.port.iceberg=0"]
+    command += ["-master.telemetry=false"]
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "test-secret")
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{ports['s3']}")

@@ -14,7 +14,7 @@ from tocstream.cli.find import find
 from tocstream.cli.models import models
 from tocstream.cli.options import with_groups
 from tocstream.cli.split import split
-from tocstream.cli.terminal import say, warn
+from tocstream.cli.terminal import say, start_logging, warn
 from tocstream.schemas.errors import OutputError, TocstreamError
 
 COMMANDS: list[Callable[..., None]] = [
@@ -46,6 +46,7 @@ GROUPS: dict[str, tuple[str, dict[str, Callable[..., None]]]] = {
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    start_logging()
     try:
         make_command()(prog_name="tocstream")
     except TocstreamError as error:

@@ -53,7 +53,7 @@ class ReadingOptions:
     def settings(self) -> "Settings":
         from tocstream.schemas.settings import Settings
 
-        values = {
+        values: dict[str, Any] = {
             name.removeprefix("no_"): not value if name.startswith("no_") else value
             for name, value in asdict(self).items()
         }

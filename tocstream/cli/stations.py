@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from tocstream.cli.connection import Connection
 from tocstream.cli.extract import name_books
 from tocstream.cli.options import BookId, Inputs, Lang
-from tocstream.cli.terminal import say, say_json, start_logging, warn
+from tocstream.cli.terminal import say, say_json, warn
 from tocstream.schemas.errors import InputError, UsageError
 
 StationName = Annotated[str | None, Option(help="This station's name. [default: the host's]")]
@@ -56,7 +56,6 @@ def watch(
     from tocstream.cli.lifetime import until_signalled
     from tocstream.streams.station import Station
 
-    start_logging()
     store, name = connection.open_store(), station or socket.gethostname()
     with connection.open_bus() as bus:
         follower = Station(folder, bus, store, name=name, lang=lang, quiet_seconds=quiet_period)

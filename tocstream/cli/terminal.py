@@ -87,7 +87,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
 
 
 def start_logging() -> None:
-    """For commands that run for long. Libraries speak only when `TOCSTREAM_DEBUG` is set."""
+    """To stderr, a line each. Libraries speak only when `TOCSTREAM_DEBUG` is set."""
 
     class Formatter(logging.Formatter):
         def formatMessage(self, record: logging.LogRecord) -> str:

@@ -41,11 +41,12 @@ class Alarms:
                 self._sound(ledger, _alerts(ledger, near), publish)
             self._arrivals.pop()
 
-    def check_book(self, ledger: Ledger, publish: Publish) -> list[str]:
+    def check_book(self, ledger: Ledger, publish: Publish, *, is_final: bool) -> list[str]:
         """Bring the book's alerts up to date. Returns its first faults, in words."""
         readings = filter(None, map(ledger.reading, ledger.order))
         is_scanned = any(map(_is_from_a_cradle, readings))
-        faults = find_faults(self._studies.get(ledger, ledger.order)) if is_scanned else []
+        pages = self._studies.get(ledger, ledger.order if is_scanned else [])
+        faults = find_faults(pages, closed=is_final)
         alerts = _alerts(ledger, faults)
         self._sound(ledger, alerts, publish)
         if mended := [alert for alert in self._stored(ledger).values() if alert.id not in alerts]:

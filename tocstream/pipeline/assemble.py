@@ -30,7 +30,7 @@ SNAPSHOT_DELAY_SECONDS = 2.0
 BOOK_REST = 20  # seconds between a book's provisional snapshots, for each second that one takes
 STAGE_REST = 3  # the same, between those of any two books
 ADAPTATION_DEADLINE_SECONDS = 3600
-CACHED_BOOKS = 200
+CACHED_EVENTS = 100_000
 
 
 @dataclass
@@ -40,6 +40,7 @@ class _Progress:
     ledger: Ledger
     snapshot_at: float | None = None
     is_urgent: bool = False
+    is_final: bool = False
     snapshot_pages: int = 0
     snapshot_seconds: float = 0.0
     request: str | None = None
@@ -89,14 +90,21 @@ class Assembler(Stage):
             if book.snapshot_at is None and book.requested_at is None:
                 self._pending.discard(book_id)
                 del self._owed[book_id]
-        if (excess := len(self._books) - CACHED_BOOKS) > 0:
-            for book_id in [each for each in self._books if each not in self._owed][:excess]:
-                del self._books[book_id]
+        self._trim_cache()
 
     def assign(self, owns: Owns) -> None:
         self._books.clear()
         self._composer.forget_books()
         self._owed = dict.fromkeys(self._pending.adopt(owns))
+
+    def _trim_cache(self) -> None:
+        """Of the books that we owe nothing, keep the open ones that were heard of last."""
+        room = CACHED_EVENTS
+        for book_id, book in reversed(list(self._books.items())):
+            if book_id not in self._owed:
+                room -= book.ledger.revision
+                if room < 0 or book.is_final:
+                    del self._books[book_id]
 
     def _book(self, book_id: str) -> _Progress:
         if book_id not in self._books:
@@ -152,6 +160,7 @@ class Assembler(Stage):
         if is_final or (self._live and (read or self._library.record(ledger.book_id))):
             self._composer.publish(ledger, publish, is_final=is_final)
         book.snapshot_at, book.is_urgent, book.snapshot_pages = None, False, read
+        book.is_final = is_final
         book.snapshot_seconds = monotonic() - started
         self._rested_at = monotonic() + STAGE_REST * book.snapshot_seconds
 

@@ -44,7 +44,7 @@ class Composer:
         return [self._classify(ledger, page) for page in current if not page.sent.reread]
 
     def publish(self, ledger: Ledger, publish: Publish, *, is_final: bool) -> None:
-        faults = self.alarms.check_book(ledger, publish)
+        faults = self.alarms.check_book(ledger, publish, is_final=is_final)
         review = self._analyse(ledger)
         review.analysis.review_reasons.extend(faults)
         layouts = [page and page.layout for page in review.pages]

@@ -131,12 +131,12 @@ class FaustRuntime:
 
         return agent
 
-    async def _on_revoked(self, app: faust.App, *_: object, **__: object) -> None:
+    async def _on_revoked(self, app: faust.App, /, *_: object, **__: object) -> None:
         self._joining_since = self._joining_since or monotonic()
         self._line.assign(None)
         await self._commit(app)
 
-    async def _on_assigned(self, app: faust.App, *_: object, **__: object) -> None:
+    async def _on_assigned(self, app: faust.App, /, *_: object, **__: object) -> None:
         """Faust calls this before it rewinds to the commits and lets events flow again."""
         assigned = {(tp.topic, tp.partition) for tp in app.consumer.assignment()}
 

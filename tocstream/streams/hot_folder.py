@@ -1,7 +1,7 @@
 """What is in a hot folder now. Nothing here writes to it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,9 +37,9 @@ class Sighting:
         return found
 
 
-def find_sightings(root: Path) -> Iterator[Sighting]:
+def find_sightings(root: Path, on_error: Callable[[OSError], None]) -> Iterator[Sighting]:
     seen = set()
-    for name, subfolders, names in os.walk(root, followlinks=True):
+    for name, subfolders, names in os.walk(root, onerror=on_error, followlinks=True):
         folder = Path(name)
         if folder.resolve() in seen:  # a link back up
             subfolders.clear()

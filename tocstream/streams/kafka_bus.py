@@ -53,7 +53,7 @@ class KafkaBus:
             if not self._closed:
                 raise
         finally:
-            if not self._closed and not batches.ag_running:
+            with suppress(UnavailableError, RuntimeError):  # closed, or interrupted in a poll
                 self._run(batches.aclose())
 
     def lag(self) -> dict[str, int]:

@@ -40,9 +40,8 @@ def producer(
     from tocstream.streams.kafka_bus import KafkaBus
 
     with closing(KafkaBus(Broker(broker) if isinstance(broker, str) else broker)) as bus:
-        origin = f"producer {station}"
-        sender = BookSender(book_id, bus.publish, Store(store), station=station, origin=origin)
-        if sender.origin != origin:
+        sender = BookSender(book_id, bus.publish, Store(store), station)
+        if not sender.claim(f"producer {station}"):
             raise InputError(f"the id {book_id!r} is in use for another book")
         sender.flush()
         yield BookProducer(sender, lang)
@@ -53,7 +52,7 @@ def send_book(
 ) -> None:
     """Send a whole book and close it. An id in use for other content needs `replace`."""
     sender = BookSender(book.book_id, bus.publish, store, station=station)
-    if sender.pages and not replace:
+    if (not sender.claim("send") or sender.pages) and not replace:
         known = {page_id: page.source for page_id, page in sender.pages.items()}
         if known != sender.sources(book.pages, upload=False):
             raise InputError(

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from io import BufferedIOBase
 from itertools import groupby
 from typing import IO, cast
@@ -20,13 +20,16 @@ from tocstream.schemas.events import BookClosed, PageRemoved, PagesAnnounced, Pa
 from tocstream.schemas.record import SCHEMA_VERSION
 from tocstream.schemas.topics import encode
 
+SenderEvent = PagesAnnounced | PageSent | PageRemoved | BookClosed
+
 
 class Dispatch(Struct, kw_only=True):
     """Events that go out together. They are stored first, so a restart repeats them exactly."""
 
     schema_version: int = SCHEMA_VERSION
-    origin: str
-    events: list[PagesAnnounced | PageSent | PageRemoved | BookClosed]
+    stamp: int
+    origin: str | None = None
+    events: list[SenderEvent] = []
     signatures: dict[str, str] = {}
 
 
@@ -36,16 +39,12 @@ def new_stamp(after: int = 0) -> int:
 
 
 class BookSender:
-    """What has been sent of one book, kept in the store. Sending the same again does nothing.
+    """What has been sent of one book, kept in the store. Sending the same again does nothing."""
 
-    `origin` says where the book comes from, so that two books never share an id unnoticed.
-    """
-
-    def __init__(
-        self, book_id: str, publish: Publish, store: Store, *, station: str = "", origin: str = ""
-    ) -> None:
+    def __init__(self, book_id: str, publish: Publish, store: Store, station: str = "") -> None:
         self.book_id, self._publish, self._store = book_id, publish, store
-        self._station, self.origin = station, origin
+        self._station = station
+        self._origin: str | None = None
         self.pages: dict[str, PageSent] = {}
         self.signatures: dict[str, str] = {}
         """A note of the caller's on each file that was sent, such as its size and time."""
@@ -58,6 +57,13 @@ class BookSender:
             self._apply(dispatch)
             if f"{name}.confirmed" not in names:
                 self._unconfirmed.append((name, dispatch))
+
+    def claim(self, origin: str) -> bool:
+        """Take the id for the book from this origin. False if a book from another has it."""
+        if self._origin is None:
+            self._dispatch(Dispatch(stamp=new_stamp(self._stamp), origin=origin))
+            self.flush()
+        return self._origin == origin
 
     def upload(self, master: IO[bytes]) -> Source:
         source = self._source(master)
@@ -110,12 +116,19 @@ class BookSender:
             for page_id in removed
             if page_id in self.pages
         ]
-        self._dispatch([*[announcement] * bool(sent), *removals, *sent], signatures)
+        events: list[SenderEvent] = [announcement, *removals, *sent] if sent else [*removals]
+        if events or signatures:
+            self._dispatch(Dispatch(stamp=stamp, events=events, signatures=dict(signatures or {})))
+        self.flush()
 
     def close(self) -> None:
-        manifest = {page_id: page.stamp for page_id, page in self.pages.items()}
-        close = BookClosed(book_id=self.book_id, manifest=manifest, stamp=new_stamp(self._stamp))
-        self._dispatch([] if self.is_closed else [close])
+        if not self.is_closed:
+            manifest = {page_id: page.stamp for page_id, page in self.pages.items()}
+            close = BookClosed(
+                book_id=self.book_id, manifest=manifest, stamp=new_stamp(self._stamp)
+            )
+            self._dispatch(Dispatch(stamp=close.stamp, events=[close]))
+        self.flush()
 
     def flush(self) -> None:
         """Publish what an outage or a restart left unconfirmed."""
@@ -126,27 +139,16 @@ class BookSender:
             self._store.write(self._key(f"{name}.confirmed"), b"")
             self._unconfirmed.pop(0)
 
-    def _dispatch(
-        self,
-        events: Sequence[PagesAnnounced | PageSent | PageRemoved | BookClosed],
-        signatures: Mapping[str, str] | None = None,
-    ) -> None:
-        if events or signatures:
-            dispatch = Dispatch(
-                origin=self.origin, events=list(events), signatures=dict(signatures or {})
-            )
-            self._apply(dispatch)
-            self._stamp = new_stamp(self._stamp)
-            self._unconfirmed.append((f"{self._stamp:020}.json", dispatch))
-        self.flush()
+    def _dispatch(self, dispatch: Dispatch) -> None:
+        self._apply(dispatch)
+        self._unconfirmed.append((f"{dispatch.stamp:020}.json", dispatch))
 
     def _apply(self, dispatch: Dispatch) -> None:
-        self.origin = dispatch.origin
+        self._stamp, self._origin = dispatch.stamp, self._origin or dispatch.origin
         self.signatures |= dispatch.signatures
         for event in dispatch.events:
             if isinstance(event, PagesAnnounced):
                 continue
-            self._stamp = max(self._stamp, event.stamp)
             self.is_closed = isinstance(event, BookClosed)
             if isinstance(event, PageSent):
                 self.pages[event.page_id] = event

@@ -64,6 +64,7 @@ class Station:
         self._lang = "+".join(split_languages(lang))
         self._clock = clock
         self._books: dict[Path, _Watched] = {}
+        self._unreadable: set[str] = set()
         self._decoder = Child()
 
     def run(self, stop: threading.Event) -> None:
@@ -81,8 +82,8 @@ class Station:
 
     def poll(self) -> None:
         """Look once. A book that has gone from the folder stays on the line as it is."""
-        present = set()
-        for sighting in find_sightings(self._folder):
+        present, errors = set(), list[OSError]()
+        for sighting in find_sightings(self._folder, errors.append):
             present.add(sighting.path)
             book = self._books.setdefault(sighting.path, _Watched())
             try:
@@ -91,6 +92,10 @@ class Station:
                 if book.complaint != str(error):
                     log.warning("%s; the book stays open", error)
                 book.complaint = str(error)
+        unreadable = {f"{error.filename}: {error.strerror}" for error in errors}
+        for complaint in unreadable - self._unreadable:
+            log.warning("%s", complaint)
+        self._unreadable = unreadable
         for path in self._books.keys() - present:
             if sender := self._books[path].sender:
                 sender.flush()
@@ -165,10 +170,10 @@ class Station:
         parts = (place if path.is_dir() else place.with_suffix("")).parts
         book_id = printable("-".join(filter(None, [self._name, *parts])))
         senders = (
-            BookSender(each, self._bus.publish, self._store, station=self._name, origin=origin)
+            BookSender(each, self._bus.publish, self._store, self._name)
             for each in (book_id, f"{book_id}-{origin}")
         )
-        return next(sender for sender in senders if sender.origin == origin)
+        return next(sender for sender in senders if sender.claim(origin))
 
 
 def _file_of(page_id: str, sender: BookSender) -> str:
