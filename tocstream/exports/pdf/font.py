@@ -1,6 +1,7 @@
 """A font that draws nothing and can spell any script, for invisible text."""
 
 import io
+import unicodedata
 from functools import cache
 
 import pymupdf
@@ -11,15 +12,18 @@ NAME = "TocstreamInvisible"
 UNITS_PER_EM = 1000
 ADVANCE, ASCENT, DESCENT = 500, 800, -200
 WIDTH_STEP = 50
+MIN_WIDTH = 150
+"""Poppler takes a narrower letter and the next for one that was drawn twice."""
+MAX_LETTER_CHARACTERS = 4
 CODES = 0x10000
 SPARE_CODES = 8000
-"""With no more than these left, characters come in one width only."""
+"""With no more than these left, letters come in one width only."""
 CMAP_BLOCK = 100
 """The most entries that PDF allows between `beginbfchar` and `endbfchar`."""
 
 
 class InvisibleFont:
-    """Gives a two-byte code to each character at each width. `finish` writes what they mean.
+    """Gives a two-byte code to each letter at each width. `finish` writes what they mean.
 
     Stretching one width to fit the words would be simpler, but MuPDF takes that for a change of
     size, and whoever reads the PDF later could not tell its headings.
@@ -57,14 +61,18 @@ class InvisibleFont:
 
     def encode(self, text: str, em: float) -> str:
         """Codes, in hexadecimal, that spell `text` and together are `em` wide."""
-        steps, wider = divmod(max(len(text), round(em * UNITS_PER_EM / WIDTH_STEP)), len(text))
-        keys = [(c, WIDTH_STEP * (steps + (place < wider))) for place, c in enumerate(text)]
+        letters = text if text.isascii() else _letters(text)
+        steps, wider = divmod(round(em * UNITS_PER_EM / WIDTH_STEP), len(letters))
+        keys = [
+            (letter, max(MIN_WIDTH, WIDTH_STEP * (steps + (place < wider))))
+            for place, letter in enumerate(letters)
+        ]
         return "".join([self._codes.get(key) or self._assign(*key) for key in keys])
 
     def finish(self, document: pymupdf.Document) -> None:
         pairs = [
-            f"<{code}><{character.encode('utf-16-be').hex()}>"
-            for (character, _), code in self._codes.items()
+            f"<{code}><{letter.encode('utf-16-be').hex()}>"
+            for (letter, _), code in self._codes.items()
         ]
         lines = [
             "/CIDInit /ProcSet findresource begin 12 dict begin begincmap",
@@ -80,9 +88,21 @@ class InvisibleFont:
         widths = " ".join([str(width) for _, width in self._codes])
         document.update_object(self._widths, f"[1[{widths}]]")
 
-    def _assign(self, character: str, width: int) -> str:
-        key = character, width if len(self._codes) < CODES - SPARE_CODES else ADVANCE
+    def _assign(self, letter: str, width: int) -> str:
+        key = letter, width if len(self._codes) < CODES - SPARE_CODES else ADVANCE
         return self._codes.setdefault(key, f"{len(self._codes) + 1:04x}")
+
+
+def _letters(text: str) -> list[str]:
+    """Each character with its marks. MuPDF puts a space after a mark that has its own width."""
+    letters = [text[0]]
+    for character in text[1:]:
+        is_mark = unicodedata.category(character) in ("Mn", "Me", "Cf")
+        if is_mark and len(letters[-1]) < MAX_LETTER_CHARACTERS:
+            letters[-1] += character
+        else:
+            letters.append(character)
+    return letters
 
 
 @cache

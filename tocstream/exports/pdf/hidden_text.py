@@ -20,7 +20,7 @@ INVISIBLE = 3
 MAX_DRIFT_EM = 0.24
 """How far words follow a skewed line up or down. Poppler splits a line that drifts by 0.5."""
 MIN_POINTS = 0.1
-MAX_SPACE_EM = 1.0
+MIN_SPACE_EM, MAX_SPACE_EM = 0.2, 1.0
 HIDDEN_SHARE = 0.2
 """A page that hides this share of our characters has a layer already."""
 PRESENT_SHARE = 0.5
@@ -87,6 +87,8 @@ def _draw(line: Line, matrix: Affine, font: InvisibleFont, faces: dict[bool, int
     starts = [move(span.box[0], line.baseline, matrix) for span in spans]
     for span, (left, y), following in zip(spans, starts, [*starts[1:], None], strict=True):
         right = move(span.box[2], line.baseline, matrix)[0]
+        if following:
+            right = min(right, following[0] - MIN_SPACE_EM * size)
         y = min(max(y, middle - drift), middle + drift)
         word = visual_order(one_line(span.text).strip())
         codes = font.encode(word, (right - left) / size) if word else ""
