@@ -13,14 +13,14 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from tocstream.schemas.errors import InputError, TocstreamError, UnavailableError, UsageError
+from tocstream.schemas.errors import TocstreamError, UsageError
+from tocstream.web.errors import STATUSES
 from tocstream.web.guard import Guard, is_loopback
 
 log = logging.getLogger(__name__)
 
 STOP_POLL_SECONDS = 0.1
 SHUTDOWN_SECONDS = 1.0
-STATUSES = {UsageError: 400, InputError: 422, UnavailableError: 503}
 
 
 class Server:
@@ -84,7 +84,6 @@ def _listen(host: str, port: int) -> socket.socket:
 
 @web.middleware
 async def _report_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Our errors become their one line of plain text."""
     try:
         return await handler(request)
     except TocstreamError as error:
