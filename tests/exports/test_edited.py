@@ -84,7 +84,8 @@ def test_an_outline_means_the_same_however_it_was_saved(book, tmp_path, content)
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("A ... 1\nChapter 3", "line 2: write a title"),
+        ("Chapter 1\nChapter 2", "line 1: write a title"),
+        ("A ... 1\nIndex 2", "line 2: write a title"),
         ("A ... 1\n ... 2", "line 2: write a title"),
         ("A ... 6", "line 1: there is no page 6, the book has pages 1 to 5"),
         ("A ... 0", "there is no page 0"),

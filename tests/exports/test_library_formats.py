@@ -135,6 +135,11 @@ def test_a_file_in_the_store_is_named_after_its_book(tmp_path):
     )
 
 
+def test_images_that_were_fed_by_number_are_not_taken_for_one_file(tmp_path):
+    path = export(scanned_book(tmp_path, ["a", "b"], ids=["1", "2"]), tmp_path, "mets")
+    assert [file.get(f"{XLINK}href") for file in find(path, "FLocat")] == ["1", "2"]
+
+
 @pytest.mark.parametrize("url", ["example.org", "file:///books", "https://", "http://[", ""])
 def test_a_base_url_that_is_no_web_address_is_refused(url):
     with pytest.raises(UsageError, match="not an address"):

@@ -1,5 +1,6 @@
 """`tocstream split`."""
 
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -42,8 +43,7 @@ def split(
     if chapters and len(chapters) != len(paths):
         raise UsageError("give --chapters once for each book, in the order of the books")
     books = [_open(path, lang, reading.settings()) for path in paths]
-    choices = zip(books, chapters or [None] * len(books), strict=True)
-    chosen = [find_chapters(book, level, choice) for book, choice in choices]
+    chosen = [find_chapters(b, level, choice) for b, choice in zip_longest(books, chapters or [])]
     if join:
         join_chapters([part for parts in chosen for part in parts.values()], join)
         say(join)

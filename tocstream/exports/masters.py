@@ -44,24 +44,26 @@ def master_paths(book: Book) -> Iterator[Path]:
 
 def name_masters(book: Book) -> list[MasterName]:
     """A name for each page. Page ids are "file", "file#3", or "3" in a book that is one file."""
-    names, whole = [], ""
+    names, whole = [], _name_whole(book)
     for page in book.record.pages:
         file, _, frame = page.id.rpartition("#")
-        if frame.isdecimal():
-            file = file or (whole := whole or _name_whole(book, page.page))
-            names.append(MasterName(file, int(frame)))
-        else:
-            names.append(MasterName(page.id))
+        file = file or whole
+        names.append(
+            MasterName(file, int(frame)) if file and frame.isdecimal() else MasterName(page.id)
+        )
     return names
 
 
-def _name_whole(book: Book, page: int) -> str:
-    """The store keeps no file names, so there the book's id stands in."""
-    master = find_master(book, page)
-    if master and is_page_file(master.path.name):
+def _name_whole(book: Book) -> str:
+    """The one file that holds the book, if any. In the store, the book's id stands for its name."""
+    numbered = [page for page in book.record.pages if page.id.isdecimal()]
+    master = find_master(book, numbered[-1].page) if numbered else None
+    if master is None or master.index + 1 != int(numbered[-1].id):
+        return ""
+    if is_page_file(master.path.name):
         return master.path.name
     try:
-        suffix = ".tif" if master and open_pdf(master) is None else ".pdf"
+        suffix = ".tif" if open_pdf(master) is None else ".pdf"
     except InputError:
         suffix = ".pdf"
     return PurePath(book.record.book_id).name + suffix

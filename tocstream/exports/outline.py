@@ -10,6 +10,7 @@ from tocstream.exports.formats import ExportOptions
 from tocstream.exports.tree import nest, walk
 from tocstream.pipeline.finished import Book
 from tocstream.schemas.errors import InputError
+from tocstream.toc.numerals import parse_number
 
 HEADER = """\
 # Correct this table of contents, then apply it with: tocstream extract BOOK --toc THIS_FILE
@@ -56,8 +57,9 @@ def parse_outline(text: str, labels: Mapping[str, int]) -> Iterator[tuple[int, E
         title, is_set_off, last = _split(line)
         is_number = last.isdecimal() and len(last) <= MAX_DIGITS
         page = int(last) if is_number else labels.get(last)
-        # Where the others have leaders, "Chapter 3" is a title whose page was forgotten.
-        if not title or (has_leaders and not is_set_off) or (page is None and last != UNPLACED):
+        # "Chapter 3" is a title without its page, as is "Index 2" where the others have leaders.
+        is_all_title = not is_set_off and (has_leaders or _is_numbering(line.strip()))
+        if not title or is_all_title or (page is None and last != UNPLACED):
             raise InputError(f'line {number}: write a title, then " ... ", then its page or "?"')
         indent = len(line[: len(line) - len(line.lstrip())].expandtabs(INDENT))
         if not indents or indent > indents[-1]:
@@ -66,6 +68,11 @@ def parse_outline(text: str, labels: Mapping[str, int]) -> Iterator[tuple[int, E
             raise InputError(f"line {number}: indent it as far as an entry that it is level with")
         del indents[indents.index(indent) + 1 :]
         yield number, EditedEntry(title.removeprefix("\\"), len(indents), page)
+
+
+def _is_numbering(text: str) -> bool:
+    number = parse_number(text)
+    return number is not None and number.end == len(text)
 
 
 def _split(line: str) -> tuple[str, bool, str]:
