@@ -106,10 +106,12 @@ INTACT = {
     ],
     "uncounted plates": [*numbered(1, 2, 3), plate(1), plate(2), *numbered(4, 5, 6)],
     "blank pages": [*numbered(1, 2), page(None, rows=0), page(None, rows=0), *numbered(5, 6)],
-    "numbered leaves": [side for leaf in range(1, 9) for side in (page(leaf), page(None, -leaf))],
+    "numbered leaves": [
+        side for leaf in range(1, 9) for side in (page(leaf), page(None, 100 + leaf))
+    ],
     "rectos only": numbered(*range(1, 20, 2)),
     "roman then arabic": numbered("v", "vi", "vii", "viii", 3, 4, 5),
-    "numbering starts again": [*numbered(1, 2, 3, 4), *(page(n, -n) for n in (1, 2, 3, 4))],
+    "numbering starts again": [*numbered(1, 2, 3, 4), *(page(n, 100 + n) for n in (1, 2, 3, 4))],
     "one misread number": [*numbered(1, 2, 3, 4), page(6, 5), *numbered(6, 7, 8)],
     "pages not read yet": [*numbered(1, 2, 3), None, None, *numbered(6, 7), None],
     "a form on each page": [page(number, seed=0) for number in range(1, 7)],

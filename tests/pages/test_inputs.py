@@ -180,3 +180,22 @@ def test_a_pdf_that_holds_a_huge_image_is_refused_before_it_is_drawn(tmp_path):
     page.parent.save(tmp_path / "book.pdf")
     with pytest.raises(InputError, match="400,000,000 pixels"):
         read(tmp_path / "book.pdf")
+
+
+def test_each_page_of_a_multi_page_tiff_is_its_own_image_in_any_order(tmp_path):
+    first, *rest = (Image.new("L", (40 + shade, 30), shade) for shade in range(4))
+    first.save(tmp_path / "book.tif", save_all=True, append_images=rest, compression="tiff_lzw")
+    order = [3, 0, 2, 2, 1]
+    images = [open_master(PageFile(tmp_path / "book.tif", index)) for index in order]
+    assert [(image.width - 40, image.getpixel((0, 0))) for image in images] == [
+        (n, n) for n in order
+    ]
+
+
+def test_a_zip_with_images_and_a_pdf_gives_whichever_is_the_book(tmp_path):
+    masters = zipped({"1.png": PNG, "2.png": PNG, "all.pdf": pdf(2)})
+    cover = zipped({"cover.png": PNG, "all.pdf": pdf(3)})
+    assert found(*write(tmp_path, {"a.zip": masters, "b.zip": cover})) == [
+        ("a", ["1.png", "2.png"]),
+        ("b", ["all.pdf#1", "all.pdf#2", "all.pdf#3"]),
+    ]

@@ -14,7 +14,9 @@ EDGE_SHARE = 0.01
 """How near to the edge a border comes, of the shorter side."""
 PANEL_FILL = 0.6
 """The least share of a panel's box that is dark."""
-MIN_PANEL_LETTERS = 3
+MIN_PANEL_HEIGHT, MIN_PANEL_LETTERS = 1.5, 3
+FRINGE = np.ones((5, 5), np.uint8)
+"""Covers the soft edge of a dark area."""
 
 
 def clear_dark_areas(
@@ -35,7 +37,9 @@ def clear_dark_areas(
     for index in np.flatnonzero(is_large):
         left, top, right, bottom = marks[index].tolist()
         area = np.s_[top:bottom, left:right]
-        is_panel = tall[index] > 1.5 * letter and cv2.mean(ink[area])[0] > 255 * PANEL_FILL
+        is_panel = (
+            tall[index] > MIN_PANEL_HEIGHT * letter and cv2.mean(ink[area])[0] > 255 * PANEL_FILL
+        )
         if is_panel and _reverse_panel(gray[area], ink[area]):
             changed = True
         elif is_border[index]:
@@ -51,10 +55,12 @@ def _reverse_panel(gray: Pixels, ink: Pixels) -> bool:
     panel = np.zeros_like(ink)
     cv2.drawContours(panel, [outline], 0, 255, cv2.FILLED)
     holes = mk.find_marks(panel & ~ink)
-    letters = mk.letters(holes, mk.letter_height(holes, (6 * min(ink.shape),)))
+    letters = mk.letters(
+        holes, mk.letter_height(holes, (round(min(ink.shape) / mk.MAX_LETTER_SHARE),))
+    )
     if len(letters) < max(MIN_PANEL_LETTERS, len(holes) / 3):  # a picture has holes of all sizes
         return False
-    np.copyto(gray, ~gray | ~cv2.erode(panel, np.ones((5, 5), np.uint8), borderValue=0))
+    np.copyto(gray, cv2.bitwise_not(cv2.bitwise_and(gray, cv2.erode(panel, FRINGE, borderValue=0))))
     return True
 
 
@@ -65,6 +71,6 @@ def _erase(gray: Pixels, ink: Pixels) -> bool:
         flags = 8 | cv2.FLOODFILL_MASK_ONLY | 255 << 8
         box = cv2.floodFill(ink, mask, (int(column), 0), 0, flags=flags)[3]
         if box[2:] == ink.shape[::-1]:
-            gray |= cv2.dilate(mask[1:-1, 1:-1], np.ones((5, 5), np.uint8))
+            np.copyto(gray, cv2.bitwise_or(gray, cv2.dilate(mask[1:-1, 1:-1], FRINGE)))
             return True
     return False

@@ -11,8 +11,9 @@ from tocstream.pages.borders import clear_dark_areas
 from tocstream.pages.images import POINTS_PER_INCH, Master
 from tocstream.pages.light import find_ink, measure_lighting
 from tocstream.pages.pose import Pose, find_pose
-from tocstream.pages.quality import fingerprint, sharpness, stroke_width
+from tocstream.pages.quality import SAMPLED_ROW, fingerprint, sharpness, stroke_width
 from tocstream.pages.scan import Pixels, Scan
+from tocstream.pages.spread import find_gutter
 from tocstream.pages.tesseract import Engine
 from tocstream.schemas.layout import Quality
 
@@ -31,13 +32,6 @@ MIN_SKEW_DEGREES = 0.15
 FRAIL_STROKE = 0.115
 """Of the letter height. Thinner strokes break up in a bilevel image, and are thickened."""
 
-SPREAD_ASPECT = 1.1
-GUTTER_ZONE = (0.42, 0.58)
-"""Of the width."""
-MIN_GUTTER_LETTERS = 4
-MIN_PAGE_SHARE = 0.15
-"""Of the letters of a spread, on a side that is not blank."""
-
 Matrix = NDArray[np.float64]
 
 
@@ -45,7 +39,7 @@ def clean(master: Master, engine: Engine) -> Scan:
     gray, dpi = _square_pixels(master)
     shrink = math.ceil(math.sqrt(gray.size / SURVEY_PIXELS))
     small = _reduce(gray, shrink)
-    lighting = None if master.image.mode == "1" else measure_lighting(small)
+    lighting = None if _is_bilevel(gray) else measure_lighting(small)
     small = lighting.even(small) if lighting else small
     small_marks = mk.find_marks(find_ink(small))
     pose = find_pose(small, small_marks, engine)
@@ -56,9 +50,7 @@ def clean(master: Master, engine: Engine) -> Scan:
     # Warping skips pixels, so a reduction by half or more is done by averaging first.
     step = max(1, round(1 / zoom))
     is_frail = not lighting and stroke_width(gray) < FRAIL_STROKE * pose.letter_height * shrink
-    source = _reduce(
-        np.asarray(cv2.erode(gray, np.ones((2, 2))), np.uint8) if is_frail else gray, step
-    )
+    source = _reduce(_thicken(gray) if is_frail else gray, step)
     source = lighting.even(source) if lighting else source
     page = _warp(source, matrix @ np.diag([step, step, 1]), size)
 
@@ -84,7 +76,7 @@ def clean(master: Master, engine: Engine) -> Scan:
         marks=marks,
         master_size=master.size,
         to_master=(a, b, c, d, e, f),
-        gutter=_gutter(mk.letters(marks, letter), letter, size),
+        gutter=find_gutter(mk.letters(marks, letter), letter, size),
         quality=Quality(sharpness(gray, letters), contrast, pose.skew, pose.confidence)
         if has_print
         else Quality(),
@@ -98,6 +90,15 @@ def _square_pixels(master: Master) -> tuple[Pixels, float]:
     dpi = max(across, down)
     size = round(image.width * dpi / across), round(image.height * dpi / down)
     return np.asarray(image if size == image.size else image.resize(size)), dpi
+
+
+def _is_bilevel(gray: Pixels) -> bool:
+    sample = gray[::SAMPLED_ROW]
+    return not np.any((sample > 0) & (sample < 255))
+
+
+def _thicken(gray: Pixels) -> Pixels:
+    return np.asarray(cv2.erode(gray, np.ones((2, 2), np.uint8)), np.uint8)
 
 
 def _reduce(gray: Pixels, factor: int) -> Pixels:
@@ -146,29 +147,5 @@ def _warp(gray: Pixels, matrix: Matrix, size: tuple[int, int]) -> Pixels:
         return gray.copy()
     centred = matrix[:2].copy()
     centred[:, 2] += (matrix[:2, :2].sum(axis=1) - 1) / 2  # OpenCV counts from pixels' centres
-    enlarges = np.linalg.det(matrix) > 1.1
-    flags = cv2.INTER_CUBIC if enlarges else cv2.INTER_LINEAR
+    flags = cv2.INTER_CUBIC if np.linalg.det(matrix).round(1) > 1 else cv2.INTER_LINEAR
     return np.asarray(cv2.warpAffine(gray, centred, size, flags=flags, borderValue=255), np.uint8)
-
-
-def _gutter(letters: mk.Marks, letter: float, size: tuple[int, int]) -> int | None:
-    """The middle of the blank band between two pages, if the image is wide and has one."""
-    width, height = size
-    if width < SPREAD_ASPECT * height or not len(letters):
-        return None
-    start, end = (round(share * width) for share in GUTTER_ZONE)
-    x = np.sort(np.clip(mk.centres(letters)[0], start, end))
-    x = np.concatenate([[start], x, [end]])
-    stray = 3  # bits of the binding's shadow may stand in the band
-    if len(x) <= stray:
-        return None
-    spans = x[stray:] - x[:-stray]
-    widest = int(spans.argmax())
-    if spans[widest] < MIN_GUTTER_LETTERS * letter:
-        return None
-    band = x[widest : widest + stray + 1]
-    gap = int(np.diff(band).argmax())
-    middle = round((band[gap] + band[gap + 1]) / 2)
-    # A few letters on one side are the far ends of lines, such as a column of page numbers.
-    lighter = min(np.count_nonzero(x < middle), np.count_nonzero(x > middle)) - 1
-    return middle if lighter <= stray or lighter >= MIN_PAGE_SHARE * len(letters) else None

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import io
 import stat
+import threading
 import warnings
+import weakref
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -23,7 +25,11 @@ if TYPE_CHECKING:
 IMAGE_FORMATS = ("TIFF", "JPEG", "PNG", "JPEG2000", "WEBP", "BMP", "GIF", "PPM", "AVIF")
 HEADER_BYTES = 1024
 """A PDF's signature may stand anywhere in this many bytes."""
+TRAILER_BYTES = 1 << 16
 OPEN_FILES = 4
+TIFF_SUBFILE_TYPE, TIFF_THUMBNAIL_OR_MASK = 254, 0b101
+
+_seeking = threading.Lock()
 
 Version = tuple[int, int, int]
 
@@ -54,45 +60,46 @@ def open_pdf(file: PageFile) -> pymupdf.Document | None:
         return _open_pdf(file.path, file.member, _version(file.path))
 
 
-@contextmanager
-def open_image(file: PageFile) -> Iterator[Image.Image]:
-    """The file as an image, not yet decoded."""
+def count_frames(file: PageFile) -> int:
+    """How many pages an image file has, from its headers alone."""
+    with decoding("image"):
+        return len(_open_frames(file.path, file.member, _version(file.path))[1])
+
+
+def decode_image(file: PageFile, *, color: bool = True) -> Image.Image:
+    """The page's pixels, with `info` but before any EXIF turn. Without `color`, grey may do."""
+    with decoding("image"):
+        kept, frames = _open_frames(file.path, file.member, _version(file.path))
+        if file.index >= len(frames):
+            raise InputError(f"there is no page {file.index + 1}")
+        if kept is not None:
+            with _seeking:
+                kept.seek(frames[file.index])
+                return _loaded(kept).copy()
+        with open_bytes(file.path, file.member) as stream:
+            image = _open_image(stream)
+            if not color:
+                image.draft("L", None)
+            return _loaded(image)
+
+
+def _loaded(image: Image.Image) -> Image.Image:
+    limits.check_limit(image.width * image.height, limits.MAX_PIXELS, "pixels")
+    image.load()
+    return image
+
+
+def _open_image(stream: IO[bytes]) -> Image.Image:
     from PIL import Image, UnidentifiedImageError
 
-    Image.MAX_IMAGE_PIXELS = None  # Pillow checks only the first frame; `seek_page` checks each
-    with decoding("image"), open_bytes(file.path, file.member) as stream:
-        is_tiff = stream.read(4) in (b"II*\0", b"MM\0*")
-        try:
-            image = Image.open(stream, formats=IMAGE_FORMATS)
-        except UnidentifiedImageError:
-            if is_tiff:  # its directory is at the end, so this is how a cut one fails
-                raise
-            raise InputError("not a PDF or a page image") from None
-        yield image
-
-
-def page_frames(image: Image.Image) -> list[int]:
-    """The frames that are pages. Only TIFFs have several, and thumbnails do not count."""
-    from PIL import ImageSequence, TiffImagePlugin
-
-    if not isinstance(image, TiffImagePlugin.TiffImageFile) or not image.is_animated:
-        return [0]
-    subfile_type, reduced_or_mask = 254, 0b101
-    frames = []
-    for number, _ in enumerate(ImageSequence.Iterator(image)):
-        limits.check_limit(number + 1, limits.MAX_PAGES, "pages")
-        if not image.tag_v2.get(subfile_type, 0) & reduced_or_mask:
-            frames.append(number)
-    return frames or [0]
-
-
-def seek_page(image: Image.Image, file: PageFile) -> None:
-    """Move to the file's page, and refuse it if it is too large to decode."""
-    frames = _page_frames(file.path, file.member, _version(file.path))
-    if file.index >= len(frames):
-        raise InputError(f"there is no page {file.index + 1}")
-    image.seek(frames[file.index])
-    limits.check_limit(image.width * image.height, limits.MAX_PIXELS, "pixels")
+    Image.MAX_IMAGE_PIXELS = None  # Pillow checks only the first frame; `_loaded` checks each
+    is_tiff = stream.read(4) in (b"II*\0", b"MM\0*")
+    try:
+        return Image.open(stream, formats=IMAGE_FORMATS)
+    except UnidentifiedImageError:
+        if is_tiff:  # its directory is at the end, so this is how a cut one fails
+            raise
+        raise InputError("not a PDF or a page image") from None
 
 
 def _version(path: Path) -> Version:
@@ -112,6 +119,9 @@ def open_bytes(path: Path, member: str | None) -> IO[bytes]:
     entry = archive.getinfo(member)
     if entry.flag_bits & 1:
         raise InputError("the ZIP is password-protected")
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # Python unpacks the others without a bound.
+        raise InputError("the ZIP is not compressed with deflate, the usual method")
     limits.check_limit(entry.file_size, limits.MAX_MEMBER_BYTES, "bytes unpacked")
     with decoding("ZIP"), archive.open(entry) as packed:
         return io.BytesIO(packed.read(entry.file_size))
@@ -123,9 +133,27 @@ def _open_archive(path: Path, version: Version) -> zipfile.ZipFile:
 
 
 @lru_cache(maxsize=OPEN_FILES)
-def _page_frames(path: Path, member: str | None, version: Version) -> list[int]:
-    with open_image(PageFile(path, member=member)) as image:
-        return page_frames(image)
+def _open_frames(
+    path: Path, member: str | None, version: Version
+) -> tuple[Image.Image | None, list[int]]:
+    """The frames that are pages, which thumbnails are not.
+
+    A TIFF of several is kept open, since a frame is found only by walking those before it.
+    """
+    from PIL import ImageSequence, TiffImagePlugin
+
+    with ExitStack() as stack:
+        stream = stack.enter_context(open_bytes(path, member))
+        image = _open_image(stream)
+        if not isinstance(image, TiffImagePlugin.TiffImageFile) or not image.tag_v2.next:
+            return None, [0]
+        frames = []
+        for number, _ in enumerate(ImageSequence.Iterator(image)):
+            limits.check_limit(number + 1, limits.MAX_PAGES, "pages")
+            if not image.tag_v2.get(TIFF_SUBFILE_TYPE, 0) & TIFF_THUMBNAIL_OR_MASK:
+                frames.append(number)
+        weakref.finalize(image, stack.pop_all().close)
+        return image, frames or [0]
 
 
 @lru_cache(maxsize=OPEN_FILES)
@@ -146,7 +174,7 @@ def _open_pdf(path: Path, member: str | None, version: Version) -> pymupdf.Docum
         if document.needs_pass:
             raise InputError("the PDF is password-protected")
         # MuPDF rebuilds what it can of a cut file, and would give the lost pages as blank ones.
-        stream.seek(max(0, stream.seek(0, io.SEEK_END) - 64 * HEADER_BYTES))
+        stream.seek(max(0, stream.seek(0, io.SEEK_END) - TRAILER_BYTES))
         if not document.page_count or (document.is_repaired and b"%%EOF" not in stream.read()):
             raise InputError("the PDF is truncated or damaged")
     limits.check_limit(document.page_count, limits.MAX_PAGES, "pages")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from tocstream.pages import limits
-from tocstream.pages.decode import decoding, open_image, open_pdf, seek_page
+from tocstream.pages.decode import decode_image, decoding, open_pdf
 from tocstream.pages.files import PageFile
 from tocstream.schemas.layout import Layout
 
@@ -23,7 +23,9 @@ PAGE_INCHES = (3.5, 36.0)
 """A DPI tag that puts the longer side outside this range is taken to be wrong."""
 SCREEN_DPI = (72, 96)
 """What cameras and editors write when they do not know."""
-EXIF_ORIENTATION = 0x0112
+LOW_DPI = 100.0
+MAX_DPI_RATIO = 4
+EXIF_QUARTER_TURNS = (5, 6, 7, 8)
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,10 @@ def load_master(file: PageFile, *, color: bool = True) -> Master:
             page = document[file.index]
             dpi = _native_dpi(page)
             return Master(draw(page, dpi, color=color), (dpi, dpi), tuple(page.rect[2:]))
-    with open_image(file) as image:
-        seek_page(image, file)
-        if not color:
-            image.draft("L", None)
+    image = decode_image(file, color=color)
+    with decoding("image"):
         tag = image.info.get("dpi", (0, 0))
-        if image.getexif().get(EXIF_ORIENTATION) in (5, 6, 7, 8):
+        if image.getexif().get(ExifTags.Base.Orientation) in EXIF_QUARTER_TURNS:
             tag = tag[::-1]
         ImageOps.exif_transpose(image, in_place=True)
         return Master(_plain(image), _likely_dpi(tag, image.size), image.size)
@@ -103,6 +103,8 @@ def _native_dpi(page: "pymupdf.Page") -> float:
         for a, b, c, d, _, _ in [image["transform"]]
         if (covered := abs(a * d - b * c)) > area / 2
     ]
+    if len(images) > 1:  # the print may lie over a coarse picture of the paper
+        resolutions.append(USUAL_DPI)
     dpi = min(max(resolutions, default=USUAL_DPI), MAX_RENDER_DPI)
     return float(min(dpi, POINTS_PER_INCH * math.sqrt(MAX_RENDER_PIXELS / area)))
 
@@ -112,9 +114,12 @@ def _likely_dpi(tag: tuple[float, float], size: tuple[int, int]) -> tuple[float,
     across, down = float(tag[0]), float(tag[1])
     if across > 0 and down > 0 and round(across) not in SCREEN_DPI:
         inches = max(size[0] / across, size[1] / down)
-        if PAGE_INCHES[0] <= inches <= PAGE_INCHES[1] and 1 / 4 <= across / down <= 4:
+        if (
+            PAGE_INCHES[0] <= inches <= PAGE_INCHES[1]
+            and max(across / down, down / across) <= MAX_DPI_RATIO
+        ):
             return across, down
-    dpi = USUAL_DPI if max(size) >= USUAL_DPI * PAGE_INCHES[0] else USUAL_DPI / 3
+    dpi = USUAL_DPI if max(size) >= USUAL_DPI * PAGE_INCHES[0] else LOW_DPI
     return dpi, dpi
 
 

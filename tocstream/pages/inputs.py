@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from tocstream.pages import limits
-from tocstream.pages.decode import open_archive, open_image, open_pdf, page_frames, seek_page
+from tocstream.pages.decode import count_frames, decode_image, open_archive, open_pdf
 from tocstream.pages.files import PageFile
 from tocstream.pages.order import natural_key
 from tocstream.schemas.errors import InputError
@@ -38,10 +38,8 @@ def count_pages(file: PageFile) -> int:
     """How many pages the file has. Raises `InputError` unless its last one decodes."""
     if (document := open_pdf(file)) is not None:
         return int(document.page_count)
-    with open_image(file) as image:
-        count = len(page_frames(image))
-        seek_page(image, PageFile(file.path, count - 1, file.member))
-        image.load()
+    count = count_frames(file)
+    decode_image(PageFile(file.path, count - 1, file.member), color=False)
     return count
 
 
@@ -128,8 +126,11 @@ def _members(path: Path) -> dict[str, PageFile]:
     sizes = [entry.file_size for entry in entries]
     limits.check_limit(max(sizes), limits.MAX_MEMBER_BYTES, "bytes unpacked in one file")
     limits.check_limit(sum(sizes), limits.MAX_ZIP_BYTES, "bytes unpacked")
-    images = [entry for entry in entries if _suffix(entry.filename) != ".pdf"]
-    return {entry.filename: PageFile(path, member=entry.filename) for entry in images or entries}
+    files = {entry.filename: PageFile(path, member=entry.filename) for entry in entries}
+    pdfs = {name: file for name, file in files.items() if _suffix(name) == ".pdf"}
+    images = {name: file for name, file in files.items() if name not in pdfs}
+    # Images beside a PDF are either its masters, or only its covers.
+    return pdfs if sum(map(_count_quickly, pdfs.values())) > 2 * len(images) else images
 
 
 def _pages_of(files: dict[str, PageFile]) -> dict[str, PageFile]:
@@ -148,10 +149,8 @@ def _pages_of(files: dict[str, PageFile]) -> dict[str, PageFile]:
 def _count_quickly(file: PageFile) -> int:
     """From the headers alone. A bad file counts as one page, which fails when it is read."""
     try:
-        if (document := open_pdf(file)) is not None:
-            return int(document.page_count)
-        with open_image(file) as image:
-            return len(page_frames(image))
+        document = open_pdf(file)
+        return count_frames(file) if document is None else int(document.page_count)
     except InputError:
         return 1
 

@@ -18,14 +18,19 @@ FLAT, FAT_DOT = 0.5, 0.7
 TALLEST_LETTER = 4.0
 PHRASE_GAP = 1.1
 LONGEST_NUMBER = 6.0
-WIDE_GAP = 3.0
+COLUMN_GAP, WIDE_GAP = 1.6, 3.0
+DIGIT_HEIGHT = 1.5
 FLUSH = 0.8
 LEVEL = 0.15
 """A leader's dots differ in height by less than this, unlike the grain of a picture."""
 SPECK_REACH = 0.8
 CLINGING = 0.35
 """Punctuation, and the pieces of a broken digit, are this near to the rest."""
+SAME_ROW = 0.6
+"""Of a phrase's own height."""
 MIN_COLUMN_ROWS = 3
+MAX_PHRASES = 3000
+"""More are the grain of a picture."""
 SOME_DOTS, SURE_DOTS = 3, 6
 """So many set a number apart from its text, and so many are a leader wherever they lead."""
 
@@ -43,16 +48,25 @@ class Tail:
 def find_tails(scan: Scan) -> list[Tail]:
     letter = scan.letter_height
     phrases, dots = split_dots(scan.marks, letter)
+    if len(phrases) > MAX_PHRASES:
+        return []
     before = _phrases_before(phrases)
     indexes = np.flatnonzero(before >= 0)
     texts, ends = phrases[before[indexes]], phrases[indexes]
     gaps = (ends[:, mk.LEFT] - texts[:, mk.RIGHT]) / letter
-    leaders = [_leader(dots, text, end, letter) for text, end in zip(texts, ends, strict=True)]
+    dots = dots[np.argsort(dots[:, mk.TOP])]
+    spans = np.searchsorted(dots[:, mk.TOP], ends[:, [mk.TOP, mk.BOTTOM]] + (-letter, letter))
+    leaders = [
+        _leader(dots[first:last], text, end, letter) if gap > PHRASE_GAP else dots[:0]
+        for text, end, gap, (first, last) in zip(texts, ends, gaps, spans, strict=True)
+    ]
     # Dots that have run together, or a rule, count by their length.
     lengths = np.array([np.maximum(1, mk.widths(leader) // letter).sum() for leader in leaders])
 
-    is_short = mk.widths(ends) <= LONGEST_NUMBER * np.maximum(letter, mk.heights(ends) / 1.5)
-    ends_column = ~np.isin(indexes, before[indexes[gaps < 1.5 * PHRASE_GAP]])
+    is_short = mk.widths(ends) <= LONGEST_NUMBER * np.maximum(
+        letter, mk.heights(ends) / DIGIT_HEIGHT
+    )
+    ends_column = ~np.isin(indexes, before[indexes[gaps < COLUMN_GAP]])
     is_apart = (gaps >= WIDE_GAP) | (lengths >= SOME_DOTS)
     is_led = lengths >= SURE_DOTS
     is_number = _in_column(ends, is_short & ends_column, is_apart, letter) | (is_short & is_led)
@@ -85,7 +99,7 @@ def split_dots(marks: mk.Marks, letter: float) -> tuple[mk.Marks, mk.Marks]:
 
 def _phrases_before(phrases: mk.Marks) -> NDArray[np.intp]:
     """For each phrase the index of the nearest to its left on the same row, or -1."""
-    y, reach = mk.centres(phrases)[1], 0.6 * mk.heights(phrases) + 1
+    y, reach = mk.centres(phrases)[1], SAME_ROW * mk.heights(phrases) + 1
     order = np.argsort(y)
     starts, ends = np.searchsorted(y[order], [y - reach, y + reach])
     before = np.full(len(phrases), -1)
@@ -120,4 +134,4 @@ def _in_column(
     rights = phrases[:, mk.RIGHT]
     clear = np.sort(rights[may_be & is_apart])
     first, last = np.searchsorted(clear, [rights - FLUSH * letter, rights + FLUSH * letter])
-    return may_be & (last - first >= MIN_COLUMN_ROWS)
+    return np.logical_and(may_be, last - first >= MIN_COLUMN_ROWS)

@@ -17,6 +17,10 @@ MAX_LETTER_SHARE = 1 / 6
 """Of the image's longer side."""
 SMALLEST_LETTER, LARGEST_LETTER = 0.65, 2.5
 """In letter heights."""
+SHAPES = (1 / 6, 12)
+"""Width over height, from a letter l to a word whose letters are joined."""
+ENOUGH_PEERS = 30
+SMALL_LETTER_QUANTILE = 0.3
 SIZE_SPREAD = 0.12
 """Letters of one size differ in height by about this share."""
 
@@ -24,7 +28,7 @@ SIZE_SPREAD = 0.12
 def find_marks(ink: Pixels) -> Marks:
     """On a page of mostly paper, tracing outlines is quicker than labelling pixels."""
     outlines, nesting = cv2.findContours(ink, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    outer = np.flatnonzero(nesting[0, :, 3] < 0) if outlines else []
+    outer: list[int] = np.flatnonzero(nesting[0, :, 3] < 0).tolist() if outlines else []
     marks = np.array([cv2.boundingRect(outlines[index]) for index in outer], np.int32).reshape(
         -1, 4
     )
@@ -52,13 +56,13 @@ def letter_height(marks: Marks, shape: tuple[int, ...]) -> float:
     """
     tall, wide = heights(marks), widths(marks)
     likely = (tall >= MIN_LETTER_PIXELS) & (tall <= max(shape) * MAX_LETTER_SHARE)
-    tall = np.sort(tall[likely & (6 * wide >= tall) & (wide <= 12 * tall)])
+    tall = np.sort(tall[likely & (wide >= SHAPES[0] * tall) & (wide <= SHAPES[1] * tall)])
     if not tall.size:
         return 0.0
     peers = np.searchsorted(tall, tall * (1 + SIZE_SPREAD), "right")
     peers -= np.searchsorted(tall, tall * (1 - SIZE_SPREAD))
-    weights = tall**2.0 * np.minimum(peers, 30) ** 2
-    return float(np.quantile(tall, 0.3, weights=weights, method="inverted_cdf"))
+    weights = tall**2.0 * np.minimum(peers, ENOUGH_PEERS) ** 2
+    return float(np.quantile(tall, SMALL_LETTER_QUANTILE, weights=weights, method="inverted_cdf"))
 
 
 def letters(marks: Marks, height: float) -> Marks:

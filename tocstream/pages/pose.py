@@ -17,13 +17,21 @@ from tocstream.pages.tesseract import Engine
 
 MAX_SKEW_DEGREES = 12
 SKEW_STEPS_DEGREES = (0.4, 0.05)
+MIN_PEAK, PLATEAU = 1.2, 0.99
+"""The best angle's score over the usual one; and the share of it that is as good."""
 MIN_SKEW_LETTERS = 12
 MAX_SKEW_LETTERS = 1500
 
 STRIP_LETTERS = 13
 """The length of a strip that is read, in letter heights."""
+SAME_LINE = 0.55
+"""In letter heights."""
+FULL_STRIP = 0.8
+"""The share of a line that letters fill."""
+CLEARLY_ACROSS = 1.25
+"""When strips are this much fuller across than down, sideways is not tried."""
 STRIP_SEEDS = 48
-STRIP_LETTER_PIXELS = 20
+STRIP_LETTER_PIXELS, MAX_STRIP_ZOOM = 20, 3
 MAX_STRIPS = 6
 SURE_CONFIDENCE, SURE_CHARACTERS = 0.85, 8
 """One strip that reads this well is the right way up."""
@@ -67,7 +75,7 @@ class _Trial:
         if index >= len(self.strips):
             return
         x, y, length, height = self.strips[index]
-        zoom = min(STRIP_LETTER_PIXELS / self.pose.letter_height, 3)
+        zoom = min(STRIP_LETTER_PIXELS / self.pose.letter_height, MAX_STRIP_ZOOM)
         size = math.ceil(length * zoom), math.ceil(height * zoom)
         matrix = cv2.getRotationMatrix2D((x, y), self.pose.degrees, zoom)
         matrix[:, 2] += size[0] / 2 - x, size[1] / 2 - y
@@ -85,7 +93,7 @@ def find_pose(gray: Pixels, marks: mk.Marks, engine: Engine) -> Pose:
     across, across_fill = _trials(marks, gray.shape, sideways=False)
     down, down_fill = _trials(marks, gray.shape, sideways=True)
     upright = across[0]
-    trials = across if across_fill > 1.25 * down_fill else across + down
+    trials = across if across_fill > CLEARLY_ACROSS * down_fill else across + down
     for index in range(MAX_STRIPS):
         upright.read(index, gray, engine)
         is_sure = upright.confidence >= SURE_CONFIDENCE and upright.characters >= SURE_CHARACTERS
@@ -140,11 +148,11 @@ def _skew(letters: mk.Marks, height: float) -> float | None:
     coarse, fine = SKEW_STEPS_DEGREES
     angles = np.arange(-MAX_SKEW_DEGREES, MAX_SKEW_DEGREES + fine, coarse, dtype=np.float64)
     scores = alignments(angles, height / 6)
-    if scores.max() < 1.2 * np.median(scores):
+    if scores.max() < MIN_PEAK * np.median(scores):
         return None
     angles = angles[scores.argmax()] + np.arange(-coarse, coarse + fine / 2, fine)
     scores = alignments(angles, height / 12)
-    return float(angles[scores >= 0.99 * scores.max()].mean())
+    return float(angles[scores >= PLATEAU * scores.max()].mean())
 
 
 def _strips(letters: mk.Marks, height: float, skew: float) -> tuple[NDArray[np.float64], float]:
@@ -156,10 +164,10 @@ def _strips(letters: mk.Marks, height: float, skew: float) -> tuple[NDArray[np.f
     level = y - slope * x
     seeds = np.unique(np.linspace(0, len(letters) - 1, STRIP_SEEDS).astype(int))
     near = np.abs(x - x[seeds, None]) < STRIP_LETTERS / 2 * height
-    near &= np.abs(level - level[seeds, None]) < 0.55 * height
+    near &= np.abs(level - level[seeds, None]) < SAME_LINE * height
     fills = near @ mk.widths(letters) / (STRIP_LETTERS * height)
     strips: list[tuple[float, float, float, float]] = []
-    for index in np.argsort(-np.minimum(fills, 0.8), kind="stable")[:MAX_STRIPS]:
+    for index in np.argsort(-np.minimum(fills, FULL_STRIP), kind="stable")[:MAX_STRIPS]:
         members = letters[near[index]]
         left, right = members[:, mk.LEFT].min(), members[:, mk.RIGHT].max()
         drop = slope * (x[near[index]] - (left + right) / 2)

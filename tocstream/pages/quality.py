@@ -10,6 +10,8 @@ SAMPLED_LETTERS = 64
 SAMPLED_ROW = 23
 MIN_LETTERS = 20
 FINGERPRINT_SIDE = 16
+MIN_PRINTED_SHARE = 0.005
+"""A page with less ink is blank: its dust and streaks may be the scanner's own."""
 
 
 def sharpness(gray: Pixels, letters: mk.Marks) -> float | None:
@@ -37,7 +39,7 @@ def stroke_width(bilevel: Pixels) -> float:
 def fingerprint(ink: Pixels, marks: mk.Marks, letter: float) -> bytes:
     """A thumbnail of the printed area, wherever on the glass it lay. Empty for a blank page."""
     marks = marks[mk.heights(marks) > mk.SMALLEST_LETTER * letter]
-    if not len(marks):
+    if not len(marks) or cv2.mean(ink[::SAMPLED_ROW])[0] < 255 * MIN_PRINTED_SHARE:
         return b""
     left, top, right, bottom = mk.enclosing(marks)
     step = max(1, min(right - left, bottom - top) // (16 * FINGERPRINT_SIDE))

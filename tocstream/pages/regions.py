@@ -67,4 +67,4 @@ def _gaps(starts: NDArray[np.int32], ends: NDArray[np.int32], least: float) -> N
     """The stretches between intervals that none of them covers, as rows of start and end."""
     order = np.argsort(starts)
     gaps = np.stack([np.maximum.accumulate(ends[order])[:-1], starts[order][1:]], axis=1)
-    return gaps[gaps[:, 1] - gaps[:, 0] >= least]
+    return gaps.compress(gaps[:, 1] - gaps[:, 0] >= least, axis=0)

@@ -16,6 +16,13 @@ TALL_LETTER_EMS, SMALL_LETTER_EMS = 0.70, 0.48
 """Capitals and ascenders vary less between faces than the x-height, so they count first."""
 _TALL_LETTER = re.compile(r"[^acegijmnopqrstuvwxyzà-ÿ\W]")
 
+ON_BASELINE, LETTER_RISES = 0.15, (0.3, 1.3)
+"""As shares of how far the line rises above its baseline."""
+
+BAND_EMS = (0.40, 0.06)
+"""Above the baseline: where stems are measured, clear of their serifs."""
+WIDEST_STEM_EMS = 0.28
+PLAIN_QUANTILE = 0.4
 BOLD_STEM = 1.26
 """Times the stem that the page's plain text would have at the same size."""
 STEM_GROWTH = 0.75
@@ -58,7 +65,7 @@ def measure_faces(scan: Scan, lines: list[TextLine]) -> list[list[Face]]:
     assumed = math.log(PLAIN_STEM_EMS * size ** (1 - STEM_GROWTH))
     weights = np.concatenate([[assumed], *(strokes.weight for strokes in measured)])
     stems = np.concatenate([[PLAIN_PRIOR_STEMS], *(strokes.stems for strokes in measured)])
-    plain = np.quantile(weights, 0.4, weights=stems, method="inverted_cdf")
+    plain = np.quantile(weights, PLAIN_QUANTILE, weights=stems, method="inverted_cdf")
     faces = []
     for strokes in measured:
         bold = _opening((strokes.weight - plain) / math.log(BOLD_STEM) - 1, strokes.stems)
@@ -80,9 +87,9 @@ def _size(marks: mk.Marks, line: TextLine) -> float:
     marks = marks[mk.within(marks, line.box)]
     baseline = np.interp(mk.centres(marks)[0], (left, right), line.baseline)
     rise = max(sum(line.baseline) / 2 - top, (bottom - top) / 2, 1)
-    stands = np.abs(marks[:, mk.BOTTOM] - baseline) <= 0.15 * rise + 1
+    stands = np.abs(marks[:, mk.BOTTOM] - baseline) <= ON_BASELINE * rise + 1
     heights = np.sort(mk.heights(marks[stands]))
-    heights = heights[(heights > 0.3 * rise) & (heights < 1.3 * rise)]
+    heights = heights[(heights > LETTER_RISES[0] * rise) & (heights < LETTER_RISES[1] * rise)]
     share = len(_TALL_LETTER.findall(line.text)) / max(1, sum(map(str.isalnum, line.text)))
     ems = TALL_LETTER_EMS if share else SMALL_LETTER_EMS
     if not heights.size:
@@ -94,16 +101,20 @@ def _size(marks: mk.Marks, line: TextLine) -> float:
 
 
 def _strokes(scan: Scan, line: TextLine, size: float) -> _Strokes:
-    """Measured in the band of the small letters, clear of their serifs."""
     left, _, right, _ = line.box
     baseline = sum(line.baseline) / 2
-    top = max(0, round(baseline - 0.40 * size))
-    band = scan.ink[top : max(top + 2, round(baseline - 0.06 * size)), max(0, left) : right] // 255
+    top = max(0, round(baseline - BAND_EMS[0] * size))
+    band = (
+        scan.ink[top : max(top + 2, round(baseline - BAND_EMS[1] * size)), max(0, left) : right]
+        // 255
+    )
     count = len(line.words)
     if min(band.shape) < 2:
         return _Strokes(size, np.zeros(count), np.ones(count), np.zeros(count))
     band = np.pad(band, ((0, 0), (2, 2)))
-    bars = cv2.morphologyEx(band, cv2.MORPH_OPEN, np.ones((1, int(0.14 * size) * 2 + 3), np.uint8))
+    bars = cv2.morphologyEx(
+        band, cv2.MORPH_OPEN, np.ones((1, int(WIDEST_STEM_EMS / 2 * size) * 2 + 3), np.uint8)
+    )
     stems = band - bars
     shift = max(1, round(size / 24))
     drop = min(4 * shift, len(band) - 1)
