@@ -206,6 +206,14 @@ def test_a_photograph_is_turned_as_its_exif_says(tmp_path, orientation):
     assert shows(path, open_master(master))
 
 
+def test_each_frame_of_a_tiff_is_its_own_page(tmp_path):
+    frames = [picture().convert("1"), picture().rotate(180).convert("1")]
+    options = {"compression": "group4", "strip_size": 10**9}
+    frames[0].save(tmp_path / "a.tif", append_images=frames[1:], **options)
+    path = export(make_book([ocr_layout("a")], [PageFile(tmp_path / "a.tif", 1)]), tmp_path, "pdf")
+    assert shows(path, picture().rotate(180))
+
+
 def test_a_colour_profile_is_kept(tmp_path):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     picture().save(tmp_path / "a.jpg", icc_profile=profile)

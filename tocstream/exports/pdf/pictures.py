@@ -8,7 +8,7 @@ from typing import IO, cast
 from PIL import Image, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
-from tocstream.pages.decode import open_image, seek_page
+from tocstream.pages.decode import IMAGE_FORMATS, decoding, open_bytes
 from tocstream.pages.files import PageFile
 from tocstream.pages.images import open_master
 from tocstream.schemas.layout import Affine
@@ -54,12 +54,14 @@ class Picture:
 
 
 def load_picture(file: PageFile) -> Picture:
-    """The page's pixels, never coded with loss a second time."""
-    with open_image(file) as image:
-        seek_page(image, file)
-        profile = image.info.get("icc_profile") or b""
-        picture = _reuse(image)
-    return replace(picture or _recode(open_master(file)), profile=profile)
+    """The pixels of a page that is known to decode, never coded with loss a second time."""
+    with decoding("image"), open_bytes(file.path, file.member) as stream:
+        image = Image.open(stream, formats=IMAGE_FORMATS)
+        if picture := _reuse(image):
+            return replace(picture, profile=image.info.get("icc_profile") or b"")
+    master = open_master(file)
+    profile = master.info.get("icc_profile") or b""
+    return replace(_recode(master), profile=profile)
 
 
 def _reuse(image: Image.Image) -> Picture | None:
@@ -101,11 +103,11 @@ def _recode(image: Image.Image) -> Picture:
 
 
 def _group4(image: TiffImagePlugin.TiffImageFile, stream: IO[bytes]) -> Picture | None:
-    """Each strip is coded on its own, so only an image of one strip can be reused."""
+    """Each strip is coded on its own, so only a file of one frame and one strip is reused."""
     tags = image.tag_v2
     is_usual = tags.get(Tag.FillOrder, 1) == tags.get(Tag.Orientation, 1) == 1
     strips = tags.get(Tag.StripOffsets, ())
-    if image.info.get("compression") != "group4" or len(strips) != 1 or not is_usual:
+    if image.info.get("compression") != "group4" or tags.next or len(strips) != 1 or not is_usual:
         return None
     stream.seek(strips[0])
     inverted = tags.get(Tag.PhotometricInterpretation, WHITE_IS_ZERO) != WHITE_IS_ZERO
