@@ -1,6 +1,6 @@
 """Send books through two workers while workers, the broker and the station are killed.
 
-python -m benchmarks.chaos [--books 20] [--chapters 42] [--kills 10]
+python -m benchmarks.chaos [--books 20] [--chapters 42] [--kills 10] [--learn]
 """
 
 import argparse
@@ -18,9 +18,10 @@ import pymupdf
 import tocstream
 from samples.book import write_pdf
 from tests.support import TOCSTREAM, Kafka, Service, wait_for
+from tocstream.pipeline.learn import accuracy
 from tocstream.pipeline.library import Library
 from tocstream.pipeline.store import Store
-from tocstream.schemas.events import PageClassified
+from tocstream.schemas.events import DeadLetter, PageClassified
 from tocstream.streams.bus import Bus, read_events
 from tocstream.streams.kafka_bus import KafkaBus
 
@@ -33,7 +34,8 @@ class Outcome:
     faults: list[str]
 
 
-def run_chaos(folder: Path, books: int, chapters: int, kills: int) -> Outcome:
+def run_chaos(folder: Path, books: int, chapters: int, kills: int, learn: bool = False) -> Outcome:
+    """With `learn`, the learner's count is checked. Without, the entries are."""
     chance = random.Random(0)
     hot, store = folder / "hot", folder / "store"
     hot.mkdir()
@@ -49,7 +51,8 @@ def run_chaos(folder: Path, books: int, chapters: int, kills: int) -> Outcome:
             stack.callback(service.kill)
             return service
 
-        workers = [start(f"worker{n}", "worker", "--jobs", 1, "--no-learn") for n in (1, 2)]
+        flags = ["--jobs", 1] if learn else ["--jobs", 1, "--no-learn"]
+        workers = [start(f"worker{n}", "worker", *flags) for n in (1, 2)]
         station = start("station", "watch", hot, "--station", "s")
         upsets = [kafka, station, *(workers[n % 2] for n in range(kills))]
         chance.shuffle(upsets)
@@ -87,7 +90,10 @@ def run_chaos(folder: Path, books: int, chapters: int, kills: int) -> Outcome:
             wait_for(lambda: all_final() and not any(store.glob("pending/*/*")))
             expected = {f"s-{s.stem}": tocstream.extract(s) for s in sources}
             pages = sum(record.page_count for record in expected.values())
-            return Outcome(pages, exits, list(_faults(bus, expected)))
+            faults = list(_faults(bus, expected, compare_entries=not learn))
+            if learn:
+                faults += _miscounts(bus, library.store)
+            return Outcome(pages, exits, faults)
 
 
 def _scan(source: Path, hot: Path, *, is_loose: bool) -> None:
@@ -104,14 +110,23 @@ def _scan(source: Path, hot: Path, *, is_loose: bool) -> None:
     (hot / source.stem / "DONE").touch()
 
 
-def _faults(bus: Bus, expected: dict[str, tocstream.Record]) -> Iterator[str]:
+def _miscounts(bus: Bus, store: Store) -> Iterator[str]:
+    wait_for(lambda: not any(bus.lag().values()))
+    labels = {(label.book_id, label.page_id) for label in read_events(bus, ["labels"])}
+    if not 0 < len(labels) == (learned := accuracy(store)[-1].pages):
+        yield f"{len(labels)} pages were labelled, and {learned} learned"
+
+
+def _faults(
+    bus: Bus, expected: dict[str, tocstream.Record], compare_entries: bool
+) -> Iterator[str]:
     records, readings = defaultdict(list), defaultdict(set)
     for event in read_events(bus, ["toc", "page-classes", "dead-letters"]):
         if isinstance(event, tocstream.Record):
             records[event.book_id].append(event)
         elif isinstance(event, PageClassified):
             readings[event.book_id].add((event.page_id, event.stamp))
-        else:
+        elif isinstance(event, DeadLetter):
             yield f"a dead letter: {event}"
     for book_id, wanted in expected.items():
         revisions, last = [record.revision for record in records[book_id]], records[book_id][-1]
@@ -121,7 +136,7 @@ def _faults(bus: Bus, expected: dict[str, tocstream.Record]) -> Iterator[str]:
             yield f"{book_id}: pages were lost"
         if len(readings[book_id]) != wanted.page_count:
             yield f"{book_id}: not every page was classified, under one stamp"
-        if last.entries != wanted.entries:
+        if compare_entries and last.entries != wanted.entries:
             yield f"{book_id}: the entries differ from those of extract"
 
 
@@ -130,6 +145,7 @@ if __name__ == "__main__":
     parser.add_argument("--books", type=int, default=20)
     parser.add_argument("--chapters", type=int, default=42)
     parser.add_argument("--kills", type=int, default=10)
+    parser.add_argument("--learn", action="store_true")
     with tempfile.TemporaryDirectory() as scratch:
         print(outcome := run_chaos(Path(scratch), **vars(parser.parse_args())))
     raise SystemExit(bool(outcome.faults))

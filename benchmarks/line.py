@@ -18,14 +18,15 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import psutil
-import pymupdf
 
 import tocstream
+from benchmarks.speed import repeat_pdf
 from tests.support import TOCSTREAM, Kafka, Service, wait_for
 from tocstream.pages.inputs import BookInput, find_books
 from tocstream.pages.read import read_page
 from tocstream.pipeline.store import Store
 from tocstream.schemas.events import PageClassified
+from tocstream.streams.batch import extract_books
 from tocstream.streams.bus import read_events
 from tocstream.streams.kafka_bus import KafkaBus
 from tocstream.streams.producer import send_book
@@ -131,8 +132,6 @@ def digital(kafka: Kafka, folder: Path, pdf: BookInput, _: BookInput) -> None:
 
 
 def scans(kafka: Kafka, folder: Path, _: BookInput, book: BookInput) -> None:
-    from tocstream.streams.batch import extract_books
-
     def report(name: str, seconds: float) -> None:
         print(f"{name}: {len(book.pages) / seconds:.2f} scans a second", flush=True)
 
@@ -158,12 +157,7 @@ def memory(kafka: Kafka, folder: Path, pdf: BookInput, _: BookInput) -> None:
 
 
 def _repeated(pdf: BookInput, count: int, folder: Path) -> BookInput:
-    with pymupdf.open(pdf.path) as source, pymupdf.open() as longer:
-        while longer.page_count < count:
-            last = min(source.page_count, count - longer.page_count) - 1
-            longer.insert_pdf(source, to_page=last, links=False, final=False)
-        longer.save(path := folder / f"{count}.pdf")
-    return _book(path)
+    return _book(repeat_pdf(pdf.path, count, folder / f"{count}.pdf"))
 
 
 def _book(path: Path) -> BookInput:

@@ -35,6 +35,8 @@ BUFFER_EVENTS = 1024  # its top fifth must hold a poll of each partition, or all
 
 
 class _Consumer(Consumer):
+    logger = logging.getLogger("faust.consumer")
+
     async def seek_to_committed(self) -> Mapping[TP, int]:
         """Faust drops what it fetched during a rebalance, and rewinds only if there is a commit."""
         committed = await super().seek_to_committed()
