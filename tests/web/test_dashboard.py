@@ -60,7 +60,12 @@ def test_books_of_one_name_never_merge_and_the_same_book_is_not_doubled(site, sa
     assert len(site.book("Été 1; a-2")["pages"]) == sent[1]["pages"] < 12
 
 
-def test_images_sent_together_are_one_book_whatever_path_they_claim(site, line):
+def test_an_upload_never_joins_a_book_from_elsewhere(site, book, sample_pdf):
+    sent = site.upload({f"{book['book_id']}.pdf": sample_pdf.read_bytes()}).json()
+    assert sent["book_id"] == f"{book['book_id']}-2"
+
+
+def test_images_sent_together_are_one_book_whatever_path_they_claim(site):
     Image.new("L", (300, 400), "white").save(blank := BytesIO(), "PNG")
     files = dict.fromkeys(["leaf10.png", "../../leaf9.png"], blank.getvalue())
     book = site.book(site.upload(files).json()["book_id"])

@@ -80,13 +80,13 @@ def serve(
         site = Dashboard(bus, store, lang, max_upload, output.export_options(), line.problems)
         site.install(server.app)
         server.report(site.problems, metrics.render)
-        duties = [partial(run_local, line, bus), server.run, site.follower.run]
+        duties = [server.run, site.follower.run]
         if watch:
             follower = Station(
                 watch, bus, store, name=station, lang=lang, quiet_seconds=quiet_period
             )
-            duties.append(partial(stack.enter_context(closing(follower)).run))
-        with until_signalled(*duties) as stop:
+            duties.append(stack.enter_context(closing(follower)).run)
+        with until_signalled(partial(run_local, line, bus), *duties) as stop:
             stop.wait()
 
 

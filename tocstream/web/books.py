@@ -96,8 +96,9 @@ class Books:
 
 
 def last_operator_stamp(ledger: Ledger) -> int:
-    corrections = [*ledger.entry_corrections[-1:], *ledger.page_corrections.values()]
-    return max(ledger.newest_stamp, ledger.approved_at, *(each.stamp for each in corrections))
+    entries = [correction.stamp for correction in ledger.entry_corrections[-1:]]
+    pages = [correction.stamp for correction in ledger.page_corrections.values()]
+    return max(ledger.newest_stamp, ledger.approved_at, *entries, *pages)
 
 
 def _pages(ledger: Ledger, record: Record | None) -> Iterator[PageView]:

@@ -6,8 +6,9 @@ that opens a user's file in a child process.
 
 import asyncio
 import tempfile
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Annotated, Any, TypeVar
@@ -17,20 +18,22 @@ import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from tocstream.exports.formats import FORMATS, ExportOptions
+from tocstream.exports.formats import ExportOptions
 from tocstream.pages.languages import split_languages
 from tocstream.pipeline.child import Child, CrashError
 from tocstream.pipeline.library import Library
 from tocstream.pipeline.store import Store
 from tocstream.schemas.errors import InputError, UsageError
+from tocstream.schemas.events import Source
 from tocstream.schemas.topics import encode
 from tocstream.streams import operations
 from tocstream.streams.bus import Bus
 from tocstream.streams.exporter import EXPORT_TIMEOUT_SECONDS
+from tocstream.streams.sender import BookSender
 from tocstream.web import uploads
 from tocstream.web.actions import Operator
 from tocstream.web.books import Books
-from tocstream.web.downloads import make_download
+from tocstream.web.downloads import DOWNLOADS, make_download
 from tocstream.web.errors import NotFoundError
 from tocstream.web.follower import Follower
 from tocstream.web.models import models_view
@@ -44,6 +47,7 @@ STATIC = Path(__file__).with_name("static")
 PULSE_SECONDS = 0.2
 HEARTBEAT_SECONDS = 10
 DECODE_TIMEOUT_SECONDS = 60
+COPY_TIMEOUT_SECONDS = 1800
 JOBS_AT_ONCE = 2
 MAX_LISTED_BOOKS = 2000
 
@@ -74,7 +78,7 @@ class Dashboard:
         self._books = Books(Library(store))
         self._operator = Operator(bus, self._books)
         self._painter = Child()
-        self._painting, self._sending = asyncio.Lock(), asyncio.Lock()
+        self._painting, self._claiming = asyncio.Lock(), asyncio.Lock()
         self._jobs = asyncio.Semaphore(JOBS_AT_ONCE)
         self._is_stopping = False
 
@@ -106,8 +110,8 @@ class Dashboard:
         self._painter.close()
 
     async def _settings(self, _request: web.Request) -> web.Response:
-        files = {name: each.file_name for name, each in FORMATS.items()}
-        return _json({"lang": self._lang, "max_upload": self._max_upload_bytes, "formats": files})
+        limit = self._max_upload_bytes
+        return _json({"lang": self._lang, "max_upload": limit, "formats": DOWNLOADS})
 
     async def _pulse(self, request: web.Request) -> web.StreamResponse:
         """Server-sent events that say what has changed. The browser then fetches what it shows."""
@@ -158,9 +162,7 @@ class Dashboard:
         async with self._painting:
             if request.transport is None:
                 raise ConnectionResetError("the operator has turned to another page")
-            jpeg = await asyncio.to_thread(
-                self._painter.call, draw_page, self._store, reading, timeout=DECODE_TIMEOUT_SECONDS
-            )
+            jpeg = await _call(self._painter, draw_page, self._store, reading)
         caching = "private, max-age=86400" if "version" in request.query else "no-cache"
         return web.Response(
             body=jpeg, content_type="image/jpeg", headers={"Cache-Control": caching}
@@ -168,13 +170,12 @@ class Dashboard:
 
     async def _export(self, request: web.Request) -> web.StreamResponse:
         book_id, name = _asked(request, "book"), _asked(request, "format")
-        if name not in (*FORMATS, "all"):
-            raise NotFoundError(
-                f"{name!r} is not a format: choose from {', '.join(FORMATS)} or all"
-            )
+        if name not in DOWNLOADS:
+            raise NotFoundError(f"{name!r} is not a format: choose from {', '.join(DOWNLOADS)}")
         with tempfile.TemporaryDirectory(prefix="tocstream-") as scratch:
             arguments = self._store, book_id, name, self._export_options, Path(scratch)
-            path = await self._in_child(make_download, *arguments, timeout=EXPORT_TIMEOUT_SECONDS)
+            async with self._job() as child:
+                path = await _call(child, make_download, *arguments, timeout=EXPORT_TIMEOUT_SECONDS)
             file_name = quote(f"{book_id}.{path.name}", safe="")
             response = web.StreamResponse(
                 headers={"Content-Disposition": f"attachment; filename*=UTF-8''{file_name}"}
@@ -190,14 +191,26 @@ class Dashboard:
         lang = "+".join(split_languages(request.query.get("lang") or self._lang))
         with tempfile.TemporaryDirectory(prefix="tocstream-") as scratch:
             paths = await receive(request, Path(scratch), self._max_upload_bytes)
+            sender, sources = await self._take_in(paths)
+        await asyncio.to_thread(sender.send, sources, lang, expected_pages=len(sources))
+        await asyncio.to_thread(sender.close)
+        return _json({"book_id": sender.book_id, "pages": len(sources)})
+
+    async def _take_in(self, paths: list[Path]) -> tuple[BookSender, dict[str, Source]]:
+        """Give the files' book an id, and put its masters into the store."""
+        store, publish = self._store, self._bus.publish
+        async with self._job() as child:
             try:
-                book = await self._in_child(uploads.inspect, paths, timeout=DECODE_TIMEOUT_SECONDS)
+                book = await _call(child, uploads.inspect, paths)
             except CrashError as error:
                 raise InputError(f"{paths[0].name}: it cannot be opened: {error}") from error
-            async with self._sending:
-                arguments = book, self._bus, self._store, lang
-                book_id = await asyncio.to_thread(uploads.send_upload, *arguments)
-        return _json({"book_id": book_id, "pages": len(book.pages)})
+            masters = partial(_call, child, uploads.masters, book, timeout=COPY_TIMEOUT_SECONDS)
+            pages = await masters(book.book_id, store, False)
+            async with self._claiming:
+                sender = await asyncio.to_thread(
+                    uploads.claim_id, book.book_id, pages, publish, store
+                )
+            return sender, await masters(sender.book_id, store, True)
 
     async def _replay(self, request: web.Request) -> web.Response:
         letter_id = _asked(request, "letter")
@@ -206,11 +219,21 @@ class Dashboard:
                 return await _answer(operations.replay, self._bus, letter)
         raise NotFoundError(f"there is no dead letter {letter_id!r}")
 
-    async def _in_child(self, function: Callable[..., T], *arguments: object, timeout: float) -> T:
-        """In a process of its own, so that a long job holds up no picture and leaves no memory."""
+    @asynccontextmanager
+    async def _job(self) -> AsyncIterator[Child]:
+        """A process of its own, so that a long job holds up no picture and leaves no memory."""
         async with self._jobs:
             with closing(Child()) as child:
-                return await asyncio.to_thread(child.call, function, *arguments, timeout=timeout)
+                yield child
+
+
+async def _call(
+    child: Child,
+    function: Callable[..., T],
+    *arguments: object,
+    timeout: float = DECODE_TIMEOUT_SECONDS,
+) -> T:
+    return await asyncio.to_thread(child.call, function, *arguments, timeout=timeout)
 
 
 async def _index(_request: web.Request) -> web.FileResponse:

@@ -8,18 +8,23 @@ from tocstream.pipeline.library import Library
 from tocstream.pipeline.store import Store
 from tocstream.web.errors import NotFoundError
 
+DOWNLOADS = {
+    name: file_name if "." in file_name else f"{file_name}.zip"
+    for name, file_name in [*((n, each.file_name) for n, each in FORMATS.items()), ("all", "all")]
+}
+"""The name of each format's file. A folder becomes a ZIP."""
+
 
 def make_download(
     store: Store, book_id: str, format_name: str, options: ExportOptions, scratch: Path
 ) -> Path:
-    """Write one format, or "all", under `scratch`. Several files become a ZIP. For a child."""
+    """Write one format, or "all", under `scratch`. For a child process."""
     from tocstream.exports.write import export_book
 
-    written = export_book(Library(store).open_book(book_id), scratch, [format_name], options)
+    book = Library(store).open_book(book_id)
+    written = export_book(book, scratch / "books", [format_name], options)
     if not written:
-        raise NotFoundError(f"this book has no {FORMATS[format_name].file_name}")
-    first, folder = written[0], written[0].parent
-    if written == [first] and first.is_file():
-        return first
-    archive = folder.with_name(f".{format_name}") / format_name  # no book's folder has a dot first
-    return Path(shutil.make_archive(str(archive), "zip", folder))
+        raise NotFoundError(f"this book has no {DOWNLOADS[format_name]}")
+    if not DOWNLOADS[format_name].endswith(".zip"):
+        return written[0]
+    return Path(shutil.make_archive(str(scratch / format_name), "zip", written[0].parent))

@@ -20,6 +20,7 @@ ACTIVITY_MINUTES = 30
 MAX_ALERTS = MAX_DEAD_LETTERS = 500
 CLEARED_ALERTS = 5
 MAX_CURVES = 12
+MAX_REASONS = 3
 
 Shelf = Literal["all", "review", "progress"]
 
@@ -180,7 +181,7 @@ def _summarise(record: Record) -> BookSummary:
         failed=len(record.failed_pages),
         entries=len(record.entries),
         doubt=1 - trust / max(1, len(record.entries)),
-        review_reasons=record.review_reasons,
+        review_reasons=record.review_reasons[:MAX_REASONS],
     )
 
 

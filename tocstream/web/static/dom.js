@@ -74,7 +74,11 @@ export const percent = (share, digits = 0) => `${figure(100 * share, digits)}%`;
 export const count = (amount, one, many = `${one}s`) =>
   `${figure(amount)} ${amount === 1 ? one : many}`;
 
+const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** Our messages begin in lower case. One that begins with a file's name stays as it is. */
-export const sentence = (text) => text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+export const sentence = (text) => (/^[a-z]+( |$)/.test(text) ? capital(text) : text);
+
+export const inWords = (identifier) => capital(identifier.replace(/[_-]/g, " "));
 
 export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));

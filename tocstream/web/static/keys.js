@@ -37,6 +37,13 @@ export function runCommand(event, commands) {
 
 export function showKeys(commands) {
   const row = ({ keys, label }) =>
-    h("div", h("dt", label), h("dd", keys.map((key) => h("kbd", NAMES[key] ?? key))));
+    h(
+      "div",
+      h("dt", label),
+      h(
+        "dd",
+        keys.map((key) => h("kbd", NAMES[key] ?? key)),
+      ),
+    );
   openDialog("Keys", h("dl.keys", commands.map(row))).classList.add("wide");
 }

@@ -60,7 +60,8 @@ export function bookCommands(view) {
     const others = [...ids.splice(ids.indexOf(draft.bookId) + 1), ...ids];
     const next = others.find((id) => id !== draft.bookId);
     if (next !== undefined) location.hash = bookLink(next);
-    if (isApproved) toast(next === undefined ? "Approved. No other book needs review." : "Approved.");
+    if (isApproved)
+      toast(next === undefined ? "Approved. No other book needs review." : "Approved.");
     else if (next === undefined) toast("No other book needs review.");
   }
 
@@ -84,7 +85,11 @@ export function bookCommands(view) {
     last: command(["End"], "Last entry", () => cursor.step(Infinity)),
     doubt: command(["d"], "Next doubtful entry", seekDoubt),
     find: command(["/"], "Filter the entries", () => view.search.select()),
-    edit: command(["e", "Enter"], "Edit the entry", ofEntry(() => view.editor.edit())),
+    edit: command(
+      ["e", "Enter"],
+      "Edit the entry",
+      ofEntry(() => view.editor.edit()),
+    ),
     add: command(["a"], "Add an entry on this page", add),
     remove: command(["x", "Delete"], "Remove the entry", ofEntry(remove)),
     raise: command(["[", "-"], "Raise the entry a level", shift(-1)),

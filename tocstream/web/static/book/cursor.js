@@ -26,13 +26,22 @@ export class Cursor {
     const was = this.entries.indexOf(this.entry);
     const query = this.query.trim().toLowerCase();
     this.#book = book;
-    this.entries = book.entries.filter(({ title }) => !query || title.toLowerCase().includes(query));
+    this.entries = book.entries.filter(
+      ({ title }) => !query || title.toLowerCase().includes(query),
+    );
     const same = this.entries.find(({ id }) => id === this.entry?.id);
     this.number = book.pages.findIndex(({ id }) => id === this.#pageId) + 1 || this.number;
     this.number = clamp(this.number, 1, book.pages.length);
     if (same) this.entry = same;
     else if (was >= 0 || this.#pageId === null) this.#selectAt(was);
     else this.entry = this.entries.findLast(({ page }) => page && page <= this.number) ?? null;
+  }
+
+  filter(query) {
+    const { entry } = this;
+    this.query = query;
+    this.follow(this.#book);
+    if (query && this.entry !== entry) this.#selectAt(0);
   }
 
   /** An entry without a page shows that of the one before it, from where to look for it. */

@@ -13,7 +13,7 @@ const FORMATS = {
   markdown: ["Markdown", "The text under its headings"],
   sections: ["Sections", "One JSON line for each section"],
   mets: ["METS", "The logical and physical structure"],
-  alto: ["ALTO", "Words and their places, as a ZIP"],
+  alto: ["ALTO", "Words and their places, a file a page"],
   iiif: ["IIIF", "A manifest with ranges"],
   reader: ["Reader", "What was learned of this book's type"],
   all: ["Everything", "All of these in one ZIP"],
@@ -21,9 +21,9 @@ const FORMATS = {
 
 export function askForExport(draft, files) {
   const { book } = draft;
-  const isOffered = (name) => name !== "reader" || book.adaptation.length > 0;
-  const names = new Set([...Object.keys(FORMATS).filter((name) => name in files), ...Object.keys(files), "all"]);
-  const choices = [...names].filter(isOffered).map((name) => choice(draft, name, files[name]));
+  const choices = Object.entries(files)
+    .filter(([name]) => name !== "reader" || book.adaptation.length > 0)
+    .map(([name, file]) => choice(draft, name, file));
   const step = (event) => {
     const by = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
     if (!by) return;

@@ -59,7 +59,9 @@ export class Draft {
       action: { action: "mark", page_id: page.id, is_contents },
       show: (book) => {
         const marked = { is_contents, is_corrected: true };
-        book.pages = book.pages.map((each) => (each.id === page.id ? { ...each, ...marked } : each));
+        book.pages = book.pages.map((each) =>
+          each.id === page.id ? { ...each, ...marked } : each,
+        );
       },
     });
     this.#send(marking(is_contents), marking(Boolean(page.is_contents)));
@@ -141,7 +143,8 @@ export class Draft {
 
 function changed(book, entry, { title = entry.title, level = entry.level, page_id }) {
   const page = book.pages.findIndex(({ id }) => id === page_id) + 1 || entry.page;
-  const place = page === entry.page ? {} : { page, page_label: book.pages[page - 1].label, box: null };
+  const place =
+    page === entry.page ? {} : { page, page_label: book.pages[page - 1].label, box: null };
   const evidence = [...new Set([...entry.evidence, "edited"])];
   return { ...entry, ...place, title, level, evidence, confidence: 1 };
 }

@@ -5,11 +5,6 @@ import { commandButton, keyCap } from "../keys.js";
 
 export const MAX_LEVEL = 32;
 const MAX_TITLE_CHARACTERS = 1000;
-const EVIDENCE = {
-  contents: "printed contents",
-  page_number: "page number",
-  edited: "an operator",
-};
 
 export class Editor {
   #title = h("input", {
@@ -60,8 +55,9 @@ export class Editor {
   /** What the operator is typing is never replaced by a newer record. */
   show(entry, pageCount) {
     this.#page.max = pageCount;
-    if (this.#mode === "change" && entry?.id !== this.#entry.id) this.#mode = null;
-    this.#entry = entry;
+    const isOther = entry?.id !== this.#entry?.id;
+    if (isOther && !this.element.contains(document.activeElement)) this.#mode = null;
+    if (!isOther || !this.#mode) this.#entry = entry;
     if (this.#mode) return;
     this.#set({ title: entry?.title, level: entry?.level, page: entry?.page });
     this.#fields.disabled = !entry;
@@ -80,18 +76,26 @@ export class Editor {
   }
 
   offerLines(lines) {
-    fill(this.#lines, lines.map(({ text }) => h("option", { value: text })));
+    fill(
+      this.#lines,
+      lines.map(({ text }) => h("option", { value: text })),
+    );
   }
 
-  /** A heading may run over several lines, so each one is added to the title. */
+  /** The first line replaces the title. A heading may run over several, so more are added. */
   takeLine(text, page) {
-    this.#title.value = `${this.#title.value} ${text}`.trim();
+    const { title } = this.#values();
+    this.#title.value = title && title !== this.#before.title ? `${title} ${text}` : text;
     this.#page.value = page;
     this.#title.focus();
   }
 
   #set({ title, level, page }) {
-    [this.#title.value, this.#level.value, this.#page.value] = [title ?? "", level ?? "", page ?? ""];
+    [this.#title.value, this.#level.value, this.#page.value] = [
+      title ?? "",
+      level ?? "",
+      page ?? "",
+    ];
     this.#before = this.#values();
   }
 
@@ -112,7 +116,7 @@ export class Editor {
     const changes = Object.entries(values).filter(([name, value]) => value !== this.#before[name]);
     this.#mode = null;
     if (mode === "add") this.onAdd(values);
-    else if (changes.length) this.onChange(Object.fromEntries(changes));
+    else if (changes.length) this.onChange(this.#entry, Object.fromEntries(changes));
     this.onDone();
   }
 
@@ -147,7 +151,7 @@ export class Editor {
 }
 
 function grounds({ page, confidence, evidence }) {
-  const witnesses = evidence.map((name) => EVIDENCE[name] ?? name.replaceAll("_", " "));
-  const verdict = page === null ? "Not found in the book" : `${percent(confidence)} sure`;
-  return witnesses.length ? `${verdict}, from ${witnesses.join(", ")}` : verdict;
+  if (page === null) return "Not found. Turn to its page and press p.";
+  if (evidence.includes("edited")) return "Corrected by an operator";
+  return `${percent(confidence)} sure: ${evidence.join(", ").replaceAll("_", " ")}`;
 }

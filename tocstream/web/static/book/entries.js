@@ -14,6 +14,7 @@ export const isDoubtful = (entry) => entry.page === null || entry.confidence < D
 export class EntryList {
   #entries = [];
   #selected = null;
+  #placeholder = null;
   #rows = h("div.rows");
 
   constructor({ onSelect, onOpen }) {
@@ -47,10 +48,12 @@ export class EntryList {
   }
 
   show(entries, selected, placeholder) {
-    const hasMoved = selected?.id !== this.#selected?.id || entries.length < this.#entries.length;
-    [this.#entries, this.#selected, this.placeholder] = [entries, selected, placeholder];
+    const isOther = selected?.id !== this.#selected?.id;
+    const hasShifted = entries.indexOf(selected) !== this.#entries.indexOf(this.#selected);
+    const wasInSight = this.#rows.querySelector("[aria-selected=true]") !== null;
+    [this.#entries, this.#selected, this.#placeholder] = [entries, selected, placeholder];
     this.#rows.style.height = `${entries.length * ROW_PIXELS}px`;
-    if (hasMoved) this.reveal();
+    if (isOther || (hasShifted && wasInSight)) this.reveal();
     this.#draw();
   }
 
@@ -67,7 +70,7 @@ export class EntryList {
     const first = Math.max(0, Math.floor(this.element.scrollTop / ROW_PIXELS) - SPARE_ROWS);
     const shown = this.#entries.slice(first, first + this.rowsInSight + 2 * SPARE_ROWS);
     const rows = shown.map((entry, index) => this.#row(entry, first + index));
-    fill(this.#rows, this.#entries.length ? rows : this.placeholder);
+    fill(this.#rows, this.#entries.length ? rows : this.#placeholder);
     const active = this.#rows.querySelector("[aria-selected=true]");
     this.element.setAttribute("aria-activedescendant", active?.id ?? "");
   }

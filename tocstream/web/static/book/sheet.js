@@ -78,7 +78,10 @@ export class Sheet {
         await request("picture", values); // an image does not say why it failed
         throw error;
       };
-      this.#pictures.set(key, picture.decode().then(() => picture, explain));
+      this.#pictures.set(
+        key,
+        picture.decode().then(() => picture, explain),
+      );
       const [oldest] = this.#pictures.keys();
       if (this.#pictures.size > CACHED_PICTURES) this.#pictures.delete(oldest);
     }
@@ -88,7 +91,11 @@ export class Sheet {
   #drawOverlay() {
     const { entries, selected, number } = this.#state;
     const line = ({ text, box }) =>
-      h("div.text-line", { title: text, style: place(box), onclick: () => this.onLine(text, number) });
+      h("div.text-line", {
+        title: text,
+        style: place(box),
+        onclick: () => this.onLine(text, number),
+      });
     const heading = (entry) =>
       h("div.heading", {
         class: entry === selected && "selected",
@@ -110,7 +117,10 @@ export class Sheet {
     runs.sort((a, b) => (b.class === "read") - (a.class === "read")); // thin marks go on top
     this.#slider.style.setProperty("--thumb", `max(7px, ${100 / pages.length}%)`);
     this.#map.setAttribute("viewBox", `0 0 ${pages.length} 1`);
-    fill(this.#map, runs.map((run) => svg("rect", run)));
+    fill(
+      this.#map,
+      runs.map((run) => svg("rect", run)),
+    );
   }
 }
 

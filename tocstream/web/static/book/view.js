@@ -1,6 +1,7 @@
 // One book: its growing table of contents beside the page that the selected entry points to.
 
-import { bookLink, paced, unlessOutage } from "../api.js";
+import { mergeAlerts } from "../alerts.js";
+import { paced, unlessOutage } from "../api.js";
 import { badge, count, empty, figure, fill, h, sentence } from "../dom.js";
 import { commandButton } from "../keys.js";
 import { bookCommands } from "./commands.js";
@@ -12,7 +13,7 @@ import { EntryList, isDoubtful } from "./entries.js";
 import { Sheet } from "./sheet.js";
 
 const REFRESH_MS = 150;
-const SHOWN_ALERTS = 3;
+const SAMPLE_PAGES = 10;
 
 export function bookView(bookId, pageId, { formats }) {
   const cursor = new Cursor(pageId);
@@ -22,7 +23,7 @@ export function bookView(bookId, pageId, { formats }) {
   const element = h("div.book");
   const parts = { draft, cursor, formats, draw };
   const commands = bookCommands(parts);
-  let pulse = { alerts: [] };
+  let alerts = [];
 
   function act(action) {
     action();
@@ -55,8 +56,8 @@ export function bookView(bookId, pageId, { formats }) {
   const editor = new Editor({
     commands,
     onAdd: add,
-    onChange: ({ page, ...fields }) =>
-      draft.change(cursor.entry, { ...fields, page_id: draft.book.pages[page - 1]?.id }),
+    onChange: (entry, { page, ...fields }) =>
+      draft.change(entry, { ...fields, page_id: draft.book.pages[page - 1]?.id }),
     onPage: turnTo,
     onDone: () => act(() => list.focus()),
   });
@@ -73,16 +74,21 @@ export function bookView(bookId, pageId, { formats }) {
 
   const turner = (text, { label, run }) =>
     h("button.small", { "aria-label": label, title: label, onclick: run }, text);
-  const pager = h("div.pager", turner("‹", commands.back), pageNumber, turner("›", commands.forward));
+  const pager = h(
+    "div.pager",
+    turner("‹", commands.back),
+    pageNumber,
+    turner("›", commands.forward),
+  );
+  const legend = h("div.legend", h("span", "Entry"), h("span", "Printed"), h("span", "Page"));
   const panes = h(
     "div.panes",
-    h("section.card", h("header", search, listTools), list.element, editor.element),
+    h("section.card", h("header", search, listTools), legend, list.element, editor.element),
     h("section.card", h("header", pager, pageFacts, pageTools), sheet.elements),
   );
 
   function filter(query) {
-    cursor.query = query;
-    act(() => cursor.follow(draft.book));
+    act(() => cursor.filter(query));
     list.reveal();
   }
 
@@ -100,9 +106,27 @@ export function bookView(bookId, pageId, { formats }) {
       list.focus();
     }
     fill(head, heading(draft), bookTools(draft, commands));
-    fill(notes, bookNotes(book, pulse.alerts));
+    drawNotes(book);
     drawList(book);
     drawPage(book);
+  }
+
+  function drawNotes({ state, review_reasons: reasons }) {
+    const note = ({ id, message, page_ids }) => {
+      const link = (page) => {
+        const onclick = () => act(() => cursor.turnToId(page));
+        return h("button", { "data-key": `${id} ${page}`, title: "Show this page", onclick }, page);
+      };
+      return h("p.banner.warn", message, page_ids.slice(0, SAMPLE_PAGES).map(link));
+    };
+    const others = reasons.filter((reason) => !alerts.some(({ message }) => message === reason));
+    fill(
+      notes,
+      state === "final" &&
+        others.length > 0 &&
+        h("p.banner.warn", others.map(sentence).join(" · ")),
+      mergeAlerts(alerts).map(note),
+    );
   }
 
   function drawList(book) {
@@ -110,7 +134,8 @@ export function bookView(bookId, pageId, { formats }) {
     fill(
       listTools,
       cursor.query ? h("small", `${figure(cursor.entries.length)} found`) : null,
-      doubts > 0 && commandButton("button.small.warn", `${figure(doubts)} doubtful`, commands.doubt),
+      doubts > 0 &&
+        commandButton("button.small.warn", `${figure(doubts)} doubtful`, commands.doubt),
       commandButton("button.small", "Undo", commands.undo, { disabled: !draft.canUndo }),
     );
     list.show(cursor.entries, cursor.entry, noEntries(book, cursor.query));
@@ -131,7 +156,7 @@ export function bookView(bookId, pageId, { formats }) {
     fill(
       pageTools,
       commandButton("button.small", "Point here", commands.point, { disabled: isPointed }),
-      commandButton("button.small", "Contents page", commands.mark, pressed),
+      commandButton("button.small", "Contents", commands.mark, pressed),
       commandButton("button.small", "Move", commands.move),
       commandButton("button.small", "Zoom", commands.zoom),
     );
@@ -152,12 +177,11 @@ export function bookView(bookId, pageId, { formats }) {
     title: bookId,
     element,
     commands: Object.values(commands),
-    refresh(newest) {
-      pulse = newest;
+    refresh(pulse) {
       const { book } = draft;
-      const isSettled = book?.state === "final" && book.revision === pulse.revision;
-      if (!isSettled || draft.isSaving) load();
-      if (book) fill(notes, bookNotes(book, pulse.alerts));
+      alerts = pulse.alerts;
+      if (!book?.revision || book.revision !== pulse.revision) load();
+      if (book) drawNotes(book);
     },
   };
 }
@@ -196,20 +220,6 @@ function bookTools(draft, commands) {
     }),
     needsReview && commandButton("button.primary", "Approve", commands.approve),
   );
-}
-
-function bookNotes({ book_id, state, review_reasons }, alerts) {
-  const reasons = state === "final" ? review_reasons : [];
-  const note = ({ message, page_ids: [page] }) =>
-    h(
-      "p.banner.warn",
-      sentence(message),
-      page !== undefined && [" ", h("a", { href: bookLink(book_id, page) }, "Show the page")],
-    );
-  return [
-    reasons.length > 0 && h("p.banner.warn", reasons.map(sentence).join(" · ")),
-    alerts.slice(0, SHOWN_ALERTS).map(note),
-  ];
 }
 
 function noEntries({ state }, query) {

@@ -1,25 +1,25 @@
 // The lists beside the books: alerts with their sample pages, and stations.
 
+import { mergeAlerts } from "../alerts.js";
 import { bookLink, post } from "../api.js";
-import { badge, count, empty, figure, h, sentence, svg } from "../dom.js";
+import { badge, count, empty, figure, h, inWords, sentence, svg } from "../dom.js";
 
-const SAMPLE_PAGES = 4;
+const SAMPLE_PAGES = 3;
 const SHOWN_DEAD_LETTERS = 5;
 const BAR = { width: 3, height: 22 };
 
-export const signalName = (signal) => sentence(`${signal.replaceAll("_", " ")} `).trim();
-
 export function alertList({ alerts, dead_letters: letters }) {
   if (!alerts.length && !letters.length) {
-    return empty("All is well", "Missing pages, poor scans and drift are reported here.");
+    return empty("All is well", "Missing pages, poor scans and drift show here.");
   }
+  const merged = mergeAlerts(alerts);
   const hidden = letters.length - SHOWN_DEAD_LETTERS;
   return h(
     "ul.items.alerts",
-    alerts.filter((alert) => alert.active).map(alertItem),
+    merged.filter((alert) => alert.active).map(alertItem),
     letters.slice(0, SHOWN_DEAD_LETTERS).map(deadLetterItem),
     hidden > 0 && h("li.muted", `${figure(hidden)} more: `, h("code", "tocstream dead-letters")),
-    alerts.filter((alert) => !alert.active).map(alertItem),
+    merged.filter((alert) => !alert.active).map(alertItem),
   );
 }
 
@@ -28,8 +28,8 @@ function alertItem({ id, signal, station, message, book_id, page_ids, active }) 
   return h(
     "li",
     { class: active ? "warn" : "cleared" },
-    h("div", h("strong", signalName(signal)), h("span.muted", station), !active && badge("Cleared")),
-    active && [h("p", sentence(message)), pageLinks(id, book_id, samples)],
+    h("div", h("strong", inWords(signal)), h("span.muted", station), !active && badge("Cleared")),
+    active && [h("p", message), pageLinks(id, book_id, samples)],
   );
 }
 
@@ -39,8 +39,7 @@ function deadLetterItem({ id, source_topic, book_id, page_id, cause }) {
     "li.bad",
     h(
       "div",
-      h("strong", page_id === null ? "Event given up" : "Page given up"),
-      h("span.muted", source_topic),
+      h("strong", page_id === null ? `Failed event on ${source_topic}` : "Failed page"),
       book_id !== "" && h("button.small", replay, "Try again"),
     ),
     h("p", sentence(cause)),
@@ -52,13 +51,20 @@ function pageLinks(key, bookId, pageIds) {
   const link = (name, text, page) =>
     h(name, { href: bookLink(bookId, page), "data-key": `${key} ${page}`, title: text }, text);
   if (!bookId) return null;
-  return h("p.samples", link("a", bookId), pageIds.map((page) => link("a.chip", page, page)));
+  return h(
+    "p.samples",
+    link("a", bookId),
+    pageIds.map((page) => link("a.chip", page, page)),
+  );
 }
 
 export function stationList(stations) {
   if (!stations.length) return empty("No stations yet", "One appears with its first page.");
   const highest = Math.max(1, ...stations.flatMap((station) => station.activity));
-  return h("ul.items.stations", stations.map((station) => stationItem(station, highest)));
+  return h(
+    "ul.items.stations",
+    stations.map((station) => stationItem(station, highest)),
+  );
 }
 
 function stationItem({ name, books, in_progress, pages, alerts, activity }, highest) {
@@ -75,7 +81,7 @@ function stationItem({ name, books, in_progress, pages, alerts, activity }, high
 function activityBars(minutes, highest) {
   const total = minutes.reduce((sum, pages) => sum + pages, 0);
   const bar = (pages, index) => {
-    const height = Math.max(1, Math.round((BAR.height * pages) / highest));
+    const height = Math.max(1, Math.round(BAR.height * Math.sqrt(pages / highest)));
     const place = { x: index * BAR.width, y: BAR.height - height, width: BAR.width - 1, height };
     return svg("rect", { ...place, class: pages > 0 && "busy" });
   };

@@ -20,7 +20,7 @@ export const uploadCard = h(
   h(
     "div.drop",
     h("strong", "Drop a book here"),
-    h("p.muted", "A PDF, a TIFF, a ZIP of scans, or the page images of one book"),
+    h("p.muted", "A PDF, a TIFF, a ZIP, or one book's page images"),
     h("button.primary", { onclick: chooseFiles }, "Choose files", keyCap("o")),
     h("label.muted", "Language of scans", language),
   ),

@@ -38,11 +38,16 @@ export function lineView() {
   }
 
   function show(listing) {
-    fill(tabs, Object.keys(SHELVES).map((shelf) => tab(shelf, listing.shelves[shelf])));
+    fill(
+      tabs,
+      Object.keys(SHELVES).map((shelf) => tab(shelf, listing.shelves[shelf])),
+    );
     fill(books, listing.books.length ? [table(listing.books), footer(listing)] : nothing());
     fill(alerts, alertList(listing));
     fill(stations, stationList(listing.stations));
-    links().find((link) => link.dataset.key === lastOpened)?.focus();
+    links()
+      .find((link) => link.dataset.key === lastOpened)
+      ?.focus();
     lastOpened = null;
   }
 

@@ -47,8 +47,15 @@ export function chart({ title, lines, bands = [], ends, format = (y) => figure(y
       svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, lines.map(path)),
       lines.map((line) => line.points.filter(({ hint }) => hint).map((point) => dot(point, line))),
     ),
-    h("div.ends", ends.map((end) => h("span", end))),
-    named.length > 0 && h("figcaption", named.map(({ name, tone }) => h("span", { class: tone }, name))),
+    h(
+      "div.ends",
+      ends.map((end) => h("span", end)),
+    ),
+    named.length > 0 &&
+      h(
+        "figcaption",
+        named.map(({ name, tone }) => h("span", { class: tone }, name)),
+      ),
   );
 }
 
@@ -57,5 +64,8 @@ function ticksUpTo(top) {
   const least = (top || 1) / TICKS;
   const unit = 10 ** Math.floor(Math.log10(least));
   const step = unit * [1, 2, 2.5, 5, 10].find((multiple) => multiple * unit >= least);
-  return Array.from({ length: Math.ceil((top || 1) / step - 1e-9) + 1 }, (_, index) => index * step);
+  return Array.from(
+    { length: Math.ceil((top || 1) / step - 1e-9) + 1 },
+    (_, index) => index * step,
+  );
 }

@@ -21,7 +21,7 @@ function tile({ title, unit, is_alarmed, points }) {
     href: bookLink(book_id, page_id || null),
   }));
   const usual = points.map(({ reference }, x) => ({ x, y: reference }));
-  const name = sentence(`${title} `).trim();
+  const name = sentence(title);
   return h(
     "div",
     h("h3", h("span", { title: name }, name), is_alarmed && badge("Alarm", "bad")),
@@ -32,7 +32,7 @@ function tile({ title, unit, is_alarmed, points }) {
         { tone: "main", points: values },
       ],
       bands: alarmedStretches(points),
-      ends: [`Last ${count(points.length, unit)}`, `now ${figure(points.at(-1).value, 2)}`],
+      ends: [count(points.length, unit), `now ${figure(points.at(-1).value, 2)}`],
       span: LEAST_SPAN,
     }),
   );

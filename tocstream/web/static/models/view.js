@@ -43,7 +43,12 @@ export function modelsView() {
   function tab([name, alarms]) {
     const attributes = { "aria-pressed": String(name === station), "data-key": name || " " };
     const onclick = () => choose(name);
-    return h("button", { ...attributes, onclick }, name || "Unnamed", alarms > 0 && badge(alarms, "bad"));
+    return h(
+      "button",
+      { ...attributes, onclick },
+      name || "Unnamed",
+      alarms > 0 && badge(alarms, "bad"),
+    );
   }
 
   function turn(by) {
@@ -55,7 +60,11 @@ export function modelsView() {
     title: "Models",
     element: h(
       "div.models",
-      card("Errors of the page tree", h("small", "Each page is tested before it is learned"), accuracy),
+      card(
+        "Errors of the page tree",
+        h("small", "Each page is tested before it is learned"),
+        accuracy,
+      ),
       card("Versions", null, versions),
       card("Drift", tabs, drift),
       card("Page tree", serving, tree),
@@ -92,11 +101,17 @@ function accuracyChart(tallies) {
       "div.stats",
       stat(percent(1 - last.errors / last.pages, 2), "accuracy"),
       stat(percent(1 - last.shipped_errors / last.pages, 2), "had it not learned"),
-      stat(`${figure(last.contents - last.missed)} of ${figure(last.contents)}`, "contents pages found"),
+      stat(
+        `${figure(last.contents - last.missed)} of ${figure(last.contents)}`,
+        "contents pages found",
+      ),
     ),
     chart({
       title: "Errors so far, by pages tested",
-      lines: [line("As shipped", "reference", "shipped_errors"), line("Learning", "main", "errors")],
+      lines: [
+        line("As shipped", "reference", "shipped_errors"),
+        line("Learning", "main", "errors"),
+      ],
       ends: [when(tested[0].time), `${count(last.pages, "page")} tested`],
       span: 3,
     }),
