@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from tocstream.pipeline.chapter_breaks import UsualPage
 from tocstream.schemas.layout import Layout
 from tocstream.toc.numbering import Folio, best_path
 from tocstream.toc.numerals import Label
@@ -22,15 +23,14 @@ from tocstream.toc.page import StudiedPage
 CONTEXT_PAGES = 20
 """How far back a page is compared with others."""
 
+LIKELY_FOLIO = 0.6
+"""Of the weight of the page's best candidate."""
 MIN_RUN_PAGES = 2
 """Numbered pages that must agree after a gap."""
 SMALL_GAP_PAGES, LARGEST_GAP_PAGES = 4, 32
 """More than the first needs a longer run on each side; more than the second is a new numbering."""
 SAME_PLACE = 0.025
 """Of the page's height: how far a number may stand from where its neighbour's does."""
-OPENING_SIZE, OPENING_DROP = 1.3, 0.06
-"""A chapter opens with type this many times the usual, or this share of the page lower."""
-EDGE_BANDS = 3
 
 REPEAT_REACH_PAGES = 4
 MIN_TEXT_CHARACTERS, SAMPLE_CHARACTERS = 80, 200
@@ -80,13 +80,15 @@ def find_faults(
     `closed` says that no more will come, so that a gap before the last number cannot be confirmed.
     """
     read = {number: page for number, page in enumerate(pages, first) if page}
-    path = best_path([page.folios if page and page.layout.gutter is None else [] for page in pages])
+    path = best_path([_likely_folios(page) for page in pages])
     folios = {number: folio for number, folio in enumerate(path, first) if folio}
     labels = _own_labels(read, folios)
     late = {fault.pages[0]: fault for fault in _out_of_order(labels)}
     # The path leaves out a lone number at either end, which is all there is beyond a gap there.
-    ends = {min(labels), max(labels)} if labels else set()
-    fitting = sorted((folios.keys() | ends) - late.keys())
+    start, end = min(folios, default=0), max(folios, default=0)
+    ends = [page for page in labels if page < start][-1:]
+    ends += [page for page in labels if page > end][:1]
+    fitting = sorted({*folios, *ends} - late.keys())
     in_order = [_Numbered(page, labels[page]) for page in fitting]
     return [
         *_missing(in_order, read, {labels[page] for page in late}, closed=closed),
@@ -94,6 +96,14 @@ def find_faults(
         *late.values(),
         *_blurred(read),
     ]
+
+
+def _likely_folios(page: StudiedPage | None) -> list[Folio]:
+    """Without the weak candidates, one of which might happen to fit where a page is missing."""
+    if not page or page.layout.gutter is not None:
+        return []
+    best = max((folio.weight for folio in page.folios), default=0)
+    return [folio for folio in page.folios if folio.weight >= LIKELY_FOLIO * best]
 
 
 def _own_labels(pages: _Pages, folios: dict[int, Folio]) -> dict[int, Label]:
@@ -151,53 +161,16 @@ def _may_lack_blank_verso(earlier: list[_Numbered], after: _Numbered, pages: _Pa
     if any(number not in pages for number in gap):
         return True
     nearby = [pages[n] for n in range(after.page - CONTEXT_PAGES, after.page + 2) if n in pages]
-    body = _Body.of(nearby)
+    usual = UsualPage.of(nearby)
+
+    def breaks_before(number: int) -> bool:
+        return number - 1 in pages and usual.is_chapter_break(pages[number - 1], pages[number])
+
     # A book whose chapters open on either side has no blank pages to leave out.
     versos = [page for page, label in earlier[-CONTEXT_PAGES:] if label.value % 2 == 0]
-    if sum(body.opens(pages[number]) for number in versos) >= MIN_RUN_PAGES:
+    if sum(map(breaks_before, versos)) >= MIN_RUN_PAGES:
         return False
-    return any(
-        (number + after.offset) % 2 and body.opens(pages[number]) and body.closes(pages[number - 1])
-        for number in gap
-    )
-
-
-class _Body(NamedTuple):
-    """The usual page: its type size, and where its text begins and ends as shares of its height."""
-
-    size: float
-    top: float
-    bottom: float
-
-    @classmethod
-    def of(cls, pages: list[StudiedPage]) -> "_Body":
-        full = [page for page in pages if len(page.bands) > 2 * EDGE_BANDS]
-        if not full:
-            return cls(0, 0, 1)
-        sizes: Counter[int] = Counter()
-        for page in full:
-            for style, characters in page.characters.items():
-                sizes[round(style.size)] += characters
-        tops, bottoms = zip(*map(cls.extent, full), strict=True)
-        return cls(sizes.most_common(1)[0][0], median(tops), median(bottoms))
-
-    @staticmethod
-    def extent(page: StudiedPage) -> tuple[float, float]:
-        """Measured a few rows in, past any running head or foot."""
-        first, last = page.bands[EDGE_BANDS - 1][0], page.bands[-EDGE_BANDS][0]
-        return first.top / page.height, last.bottom / page.height
-
-    def opens(self, page: StudiedPage) -> bool:
-        if len(page.bands) <= EDGE_BANDS:
-            return True
-        largest = max(row.style.size for band in page.bands[:EDGE_BANDS] for row in band)
-        return largest > OPENING_SIZE * self.size or self.extent(page)[0] > self.top + OPENING_DROP
-
-    def closes(self, page: StudiedPage) -> bool:
-        """Whether the page is short, or at least ends a sentence."""
-        if len(page.bands) <= EDGE_BANDS or self.extent(page)[1] < self.bottom - OPENING_DROP:
-            return True
-        return any(band[-1].text[-1] in '.!?”’"»。।॥' for band in page.bands[-EDGE_BANDS + 1 :])
+    return any((number + after.offset) % 2 and breaks_before(number) for number in gap)
 
 
 def _out_of_order(labels: dict[int, Label]) -> Iterator[Fault]:
