@@ -16,7 +16,8 @@ from tests.support import wait_for
 from tests.web.site import Site, client_of, form
 from tocstream.pages.inputs import BookInput, find_books
 from tocstream.pipeline.store import book_key
-from tocstream.streams.producer import send_book
+from tocstream.streams.producer import BookProducer, send_book
+from tocstream.streams.sender import BookSender
 
 NAMES = (f"book{number}" for number in count())
 
@@ -161,6 +162,19 @@ def test_an_approved_book_leaves_the_review_list_until_a_page_changes(site, line
     (folder / "2.png").write_bytes(b"nor this")
     send(line, folder, "torn")
     wait_for(to_review)
+
+
+def test_an_open_book_can_be_closed_and_its_failed_page_tried_again(site, line):
+    def letters():
+        return [e for e in site.ask("/api/books").json()["dead_letters"] if e["book_id"] == "open"]
+
+    BookProducer(BookSender("open", line.bus.publish, line.store), "eng").add_page("1", b"no image")
+    (letter,) = wait_for(letters)
+    line.record("open", "provisional")
+    assert site.ask("/api/book", book="open").json()["state"] == "open"
+    assert site.correct("open", "close")["pages"][0]["failure"]
+    assert site.ask("/api/replay", b"", letter=letter["id"]).status == 200
+    assert [page.book_id for page in line.events("pages")].count("open") == 2
 
 
 def test_a_bad_correction_is_refused_and_leaves_no_event(site, line, book):

@@ -36,7 +36,7 @@ from tocstream.web.books import Books
 from tocstream.web.downloads import DOWNLOADS, make_download
 from tocstream.web.errors import NotFoundError
 from tocstream.web.follower import Follower
-from tocstream.web.models import models_view
+from tocstream.web.models import Models
 from tocstream.web.overview import Shelf
 from tocstream.web.pictures import draw_page, page_lines
 from tocstream.web.receiving import CHUNK_BYTES, MEGABYTE, receive
@@ -76,6 +76,7 @@ class Dashboard:
         self.follower = Follower(bus)
         self._overview = self.follower.overview
         self._books = Books(Library(store))
+        self._models = Models(store, self._overview)
         self._operator = Operator(bus, self._books)
         self._painter = Child()
         self._painting, self._claiming = asyncio.Lock(), asyncio.Lock()
@@ -96,7 +97,7 @@ class Dashboard:
                 web.get("/api/picture", self._picture),
                 web.get("/api/lines", self._lines),
                 web.get("/api/export", self._export),
-                web.get("/api/models", self._models),
+                web.get("/api/models", self._model_states),
                 web.post("/api/replay", self._replay),
             ]
         )
@@ -147,9 +148,8 @@ class Dashboard:
     async def _act(self, request: web.Request) -> web.Response:
         return await _answer(self._operator.act, _asked(request, "book"), await request.read())
 
-    async def _models(self, request: web.Request) -> web.Response:
-        station = request.query.get("station")
-        return await _answer(models_view, self._store, station, self._overview.curves())
+    async def _model_states(self, request: web.Request) -> web.Response:
+        return await _answer(self._models.view, request.query.get("station"))
 
     async def _lines(self, request: web.Request) -> web.Response:
         page = _asked(request, "book"), _asked(request, "page")

@@ -11,6 +11,7 @@ from tocstream.pipeline.monitor import drift_signals
 from tocstream.pipeline.store import Store
 from tocstream.pipeline.trees import Trees, TreeVersion
 from tocstream.schemas.record import Round
+from tocstream.web.overview import Overview
 
 
 class SignalView(Struct):
@@ -32,24 +33,28 @@ class ModelsView(Struct, kw_only=True):
     curves: list[tuple[str, list[Round]]]
 
 
-def models_view(store: Store, station: str | None, curves: dict[str, list[Round]]) -> ModelsView:
-    """With the signals of one station: the one named, or else the one with the most alarms."""
-    trees, signals = Trees(store), drift_signals(store)
-    serving = trees.serving()
-    alarms = {name: sum(bool(each.alarm) for each in signals[name]) for name in sorted(signals)}
-    if station not in signals:
-        station = max(alarms, key=alarms.__getitem__, default=None)
-    shown = {each.signal: each for each in ([] if station is None else signals[station])}
-    return ModelsView(
-        serving=serving,
-        versions=trees.versions(),
-        nodes=trees.tree(serving).nodes,
-        accuracy=_named(accuracy(store)),
-        stations=list(alarms.items()),
-        station=station,
-        signals=[_signal(shown[name]) for name in SIGNALS if name in shown],
-        curves=list(curves.items()),
-    )
+class Models:
+    def __init__(self, store: Store, overview: Overview) -> None:
+        self._store, self._overview = store, overview
+        self._trees = Trees(store)
+
+    def view(self, station: str | None) -> ModelsView:
+        """With the signals of one station: the one named, or else that with the most alarms."""
+        serving, signals = self._trees.serving(), drift_signals(self._store)
+        alarms = {name: sum(bool(each.alarm) for each in signals[name]) for name in sorted(signals)}
+        if station not in signals:
+            station = max(alarms, key=alarms.__getitem__, default=None)
+        shown = {each.signal: each for each in ([] if station is None else signals[station])}
+        return ModelsView(
+            serving=serving,
+            versions=self._trees.versions(),
+            nodes=self._trees.tree(serving).nodes,
+            accuracy=_named(accuracy(self._store)),
+            stations=list(alarms.items()),
+            station=station,
+            signals=[_signal(shown[name]) for name in SIGNALS if name in shown],
+            curves=list(self._overview.curves().items()),
+        )
 
 
 def _signal(series: Series) -> SignalView:

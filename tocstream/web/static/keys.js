@@ -1,4 +1,5 @@
-// The keyboard. A command is { keys, label, run }, and the same list makes the help.
+// The keyboard. A command is { keys, label, run, once? }, and the same list makes the help.
+// One that is `once` does not repeat while its key is held.
 
 import { h, openDialog } from "./dom.js";
 
@@ -31,7 +32,7 @@ export function runCommand(event, commands) {
   const command = !isTyping && !isPressing && commands.find(({ keys }) => keys.includes(key));
   if (command) {
     event.preventDefault();
-    command.run();
+    if (!(command.once && event.repeat)) command.run();
   }
 }
 

@@ -18,6 +18,7 @@ export function bookCommands(view) {
       view.draw();
     },
   });
+  const once = (...parts) => ({ ...command(...parts), once: true });
   const ofEntry = (action) => () => cursor.entry && action(cursor.entry);
   const ofPage = (action) => () => cursor.page && action(cursor.page);
 
@@ -85,13 +86,13 @@ export function bookCommands(view) {
     last: command(["End"], "Last entry", () => cursor.step(Infinity)),
     doubt: command(["d"], "Next doubtful entry", seekDoubt),
     find: command(["/"], "Filter the entries", () => view.search.select()),
-    edit: command(
+    edit: once(
       ["e", "Enter"],
       "Edit the entry",
       ofEntry(() => view.editor.edit()),
     ),
     add: command(["a"], "Add an entry on this page", add),
-    remove: command(["x", "Delete"], "Remove the entry", ofEntry(remove)),
+    remove: once(["x", "Delete"], "Remove the entry", ofEntry(remove)),
     raise: command(["[", "-"], "Raise the entry a level", shift(-1)),
     lower: command(["]", "+"], "Lower the entry a level", shift(1)),
     point: command(["p"], "Point the selected entry at this page", ofEntry(point)),
@@ -101,10 +102,10 @@ export function bookCommands(view) {
     goTo: command(["g"], "Go to a page", () => view.pageNumber.select()),
     contents: command(["t"], "Go to the printed contents", seekContents),
     zoom: command(["z"], "Zoom in or out", () => view.sheet.toggleZoom()),
-    mark: command(["c"], "Mark the page as contents, or not", mark),
+    mark: once(["c"], "Mark the page as contents, or not", mark),
     move: command(["m"], "Move the page", move),
     download: command(["s"], "Download an export", () => askForExport(draft, view.formats)),
-    approve: command(["r"], "Approve, and open the next to review", approve),
+    approve: once(["r"], "Approve, and open the next to review", approve),
     skip: command(["n"], "Open the next book to review", () => openNext(false)),
     leave: { keys: ["Escape"], label: "Back to the books", run: () => (location.hash = "") },
   };

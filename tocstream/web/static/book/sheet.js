@@ -12,6 +12,7 @@ export class Sheet {
   #stage = h("div.stage", this.#frame);
   #map = svg("svg", { preserveAspectRatio: "none", "aria-hidden": "true" });
   #slider = h("input", { type: "range", min: 1, "aria-label": "Page" });
+  #fileName = h("small");
   #pictures = new Map();
   #lines = [];
   #state = {};
@@ -22,7 +23,10 @@ export class Sheet {
   constructor(bookId, { onPage, onEntry, onLine, onLines }) {
     Object.assign(this, { bookId, onEntry, onLine, onLines });
     this.#slider.oninput = () => onPage(this.#slider.valueAsNumber);
-    this.elements = [this.#stage, h("div.strip", this.#map, this.#slider)];
+    this.elements = [
+      this.#stage,
+      h("footer.map", h("div.strip", this.#map, this.#slider), this.#fileName),
+    ];
   }
 
   show(book, number, selected) {
@@ -30,6 +34,8 @@ export class Sheet {
     const entries = book.entries.filter((entry) => entry.page === number && entry.box);
     this.#state = { page, number, entries, selected, next: book.pages[number] };
     Object.assign(this.#slider, { max: book.pages.length, value: number });
+    const isNamed = page && !/^\d+$/.test(page.id); // a PDF's pages have only numbers
+    fill(this.#fileName, isNamed && h("bdi", { title: page.id }, page.id));
     if (this.#mapped !== book.pages) this.#drawMap((this.#mapped = book.pages));
     this.#stage.classList.toggle("stale", keyOf(page) !== this.#shownKey);
     if (keyOf(page) === this.#shownKey) this.#drawOverlay();

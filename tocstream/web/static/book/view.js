@@ -2,14 +2,14 @@
 
 import { mergeAlerts } from "../alerts.js";
 import { paced, unlessOutage } from "../api.js";
-import { badge, count, empty, figure, fill, h, sentence } from "../dom.js";
+import { empty, figure, fill, h, sentence } from "../dom.js";
 import { commandButton } from "../keys.js";
 import { bookCommands } from "./commands.js";
 import { Cursor } from "./cursor.js";
-import { showAdaptation } from "./dialogs.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { EntryList, isDoubtful } from "./entries.js";
+import { bookTools, heading } from "./head.js";
 import { Sheet } from "./sheet.js";
 
 const REFRESH_MS = 150;
@@ -151,7 +151,6 @@ export function bookView(bookId, pageId, { formats }) {
       pageFacts,
       `of ${figure(book.pages.length)}`,
       page?.label && h("span", " · printed ", h("bdi", page.label)),
-      page && page.id !== String(number) && h("span", { title: page.id }, ` · ${page.id}`),
     );
     fill(
       pageTools,
@@ -184,42 +183,6 @@ export function bookView(bookId, pageId, { formats }) {
       if (book) drawNotes(book);
     },
   };
-}
-
-function heading({ book, isSaving }) {
-  const { book_id, station, pages, entries } = book;
-  const read = pages.filter((page) => page.version || page.failure).length;
-  const progress = read < pages.length ? `${figure(read)} of ` : "";
-  const facts = [progress + count(pages.length, "page"), count(entries.length, "entry", "entries")];
-  return [
-    h("a.back", { href: "#", "aria-label": "Back to the books" }, "‹"),
-    h("h1", { title: book_id }, book_id),
-    state(book),
-    h("span.facts", [station, ...facts].filter(Boolean).join(" · ")),
-    h("span.saving", { role: "status" }, isSaving && "Saving…"),
-  ];
-}
-
-function state({ state, review_reasons, is_approved }) {
-  if (state !== "final") return badge(state === "open" ? "Open for pages" : "Finishing", "busy");
-  if (review_reasons.length) return badge("Needs review", "warn");
-  return badge(is_approved ? "Approved" : "Final", "good");
-}
-
-function bookTools(draft, commands) {
-  const { state, adaptation, review_reasons, revision } = draft.book;
-  const button = (text, title, onclick) => h("button", { title, "data-key": text, onclick }, text);
-  const needsReview = state === "final" && review_reasons.length > 0;
-  return h(
-    "div.tools",
-    adaptation.length > 0 &&
-      button("Adaptation", "How the reader learned this book", () => showAdaptation(draft.book)),
-    state === "open" && button("Close book", "No more pages will come", () => draft.close()),
-    commandButton(needsReview ? "button" : "button.primary", "Download", commands.download, {
-      disabled: !revision,
-    }),
-    needsReview && commandButton("button.primary", "Approve", commands.approve),
-  );
 }
 
 function noEntries({ state }, query) {
