@@ -7,7 +7,7 @@ import pytest
 
 from tocstream.schemas.errors import UnavailableError
 from tocstream.schemas.events import PageSent
-from tocstream.streams.operations import close_book, move_page
+from tocstream.streams.operations import close_book, dead_letters, move_page
 from tocstream.streams.station import Station
 
 QUIET = 600
@@ -108,6 +108,11 @@ def test_file_that_never_decodes_is_reported_and_blocks_nothing(desk, line, leav
     record = line.record("desk-book")
     assert [(page.page, page.cause) for page in record.failed_pages] == [(2, "the file is empty")]
     assert record.needs_review
+    assert [letter.page_id for letter in dead_letters(line.bus)] == ["2.pdf"]
+    desk.put("book/2.pdf", leaves[1])
+    desk.wait()
+    assert line.record("desk-book", after=record.revision).failed_pages == []
+    assert dead_letters(line.bus) == []
 
 
 def test_rescan_replaces_and_deletion_removes(desk, line, leaves, sample_record):

@@ -67,7 +67,7 @@ def test_an_alert_clears_and_a_replayed_letter_goes():
     overview = overview_of(record("b"), alert("one"), alert("two"), DeadLetter(**letter))
     assert len(overview.listing("all", "", 0).dead_letters) == 1
     overview.add(alert("one", active=False))
-    overview.add(DeadLetter(**letter, replayed=True))
+    overview.add(DeadLetter(**letter, resolved=True))
     listing = overview.listing("all", "", 0)
     assert [(each.id, each.active) for each in listing.alerts] == [("two", True), ("one", False)]
     assert (listing.dead_letters, listing.stations[0].alerts) == ([], 1)

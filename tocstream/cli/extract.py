@@ -32,6 +32,7 @@ def extract(
     ] = None,
 ) -> None:
     """Print or export the table of contents of each book."""
+    from tocstream.exports.write import export_book
     from tocstream.schemas.topics import encode
     from tocstream.streams.batch import extract_books
 
@@ -52,14 +53,14 @@ def extract(
                     from tocstream.exports.edited import apply_toc
 
                     book = apply_toc(book, toc)
-                if json:
-                    say_json(encode(book.record))
-                else:
-                    say_tree(book.record)
-                if output.output:
-                    from tocstream.exports.write import export_book
-
-                    export_book(book, output.output, formats, options)
+                try:  # first, so that a closed pipe loses no file
+                    if output.output:
+                        export_book(book, output.output, formats, options)
+                finally:
+                    if json:
+                        say_json(encode(book.record))
+                    else:
+                        say_tree(book.record)
             except TocstreamError as error:
                 warn(error)
                 exit_code = max(exit_code, error.exit_code)

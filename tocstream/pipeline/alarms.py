@@ -44,8 +44,8 @@ class Alarms:
     def check_book(self, ledger: Ledger, publish: Publish, *, is_final: bool) -> list[str]:
         """Bring the book's alerts up to date. Returns its first faults, in words."""
         readings = filter(None, map(ledger.reading, ledger.order))
-        is_scanned = any(map(_is_from_a_cradle, readings))
-        pages = self._studies.get(ledger, ledger.order if is_scanned else [])
+        is_checked = not ledger.is_approved and any(map(_is_from_a_cradle, readings))
+        pages = self._studies.get(ledger, ledger.order if is_checked else [])
         faults = find_faults(pages, closed=is_final)
         alerts = _alerts(ledger, faults)
         self._sound(ledger, alerts, publish)

@@ -11,14 +11,16 @@ from tocstream.pipeline.composer import Composer
 from tocstream.pipeline.ledger import Ledger
 from tocstream.pipeline.library import Library
 from tocstream.pipeline.pending import Pending
-from tocstream.pipeline.stage import Owns, Publish, Stage
+from tocstream.pipeline.stage import Owns, Publish, Stage, dead_letter
 from tocstream.pipeline.store import Store
 from tocstream.schemas.events import (
     AdaptationDone,
     BookMessage,
+    DeadLetter,
     FinishAdapting,
     PageFailed,
     PageRead,
+    PageRemoved,
     PagesAnnounced,
 )
 from tocstream.schemas.settings import Settings
@@ -75,6 +77,7 @@ class Assembler(Stage):
                 self._log(book, fresh)
             arrivals = [event for event in its_events if isinstance(event, PageRead)]
             results += self._composer.receive(book.ledger, arrivals)
+            results += _resolved_letters(book.ledger, its_events)
         return results
 
     def tick(self, publish: Publish) -> None:
@@ -174,3 +177,10 @@ class Assembler(Stage):
             rereads = ledger.awaited_rereads(answer)
             publish([replace(page.sent, reread=answer.version) for page in rereads])
             book.rereads_sent, book.requested_at = answer, None
+
+
+def _resolved_letters(ledger: Ledger, events: Sequence[BookMessage]) -> list[DeadLetter]:
+    page_ids = {event.sent.page_id for event in events if isinstance(event, PageRead | PageFailed)}
+    page_ids |= {event.page_id for event in events if isinstance(event, PageRemoved)}
+    failures = [failure for page_id in page_ids for failure in ledger.past_failures(page_id)]
+    return [replace(dead_letter("pages", f.sent, f.cause), resolved=True) for f in failures]

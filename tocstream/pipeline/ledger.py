@@ -38,6 +38,7 @@ class Ledger:
         self._seen: set[str] = set()
         self._removed: dict[str, int] = {}
         self._outcomes: dict[str, Outcome] = {}
+        self._failures: dict[str, set[PageFailed]] = {}
         self._attempts: dict[str, tuple[int, int]] = {}
         self._moves: list[PageMoved] = []
         self._closed_at = self._newest_page = NEVER
@@ -104,6 +105,11 @@ class Ledger:
         outcome = self.outcome(page_id)
         return outcome if isinstance(outcome, PageRead) else None
 
+    def past_failures(self, page_id: str) -> list[PageFailed]:
+        """Those of versions of the page that have since been replaced or removed."""
+        stamp = self.stamps.get(page_id)
+        return [each for each in self._failures.get(page_id, ()) if each.sent.stamp != stamp]
+
     @property
     def is_closed(self) -> bool:
         """A page that is newer than the close opens the book again."""
@@ -153,6 +159,8 @@ class Ledger:
         self._announce({page_id: sent.stamp})
         self._attempts[page_id] = max(attempt, self._attempts.get(page_id, attempt))
         self._outcomes[page_id] = max(outcome, self._outcomes.get(page_id, outcome), key=_rank)
+        if isinstance(outcome, PageFailed):
+            self._failures.setdefault(page_id, set()).add(outcome)
         if sent.stamp == self.stamps.get(page_id):
             self.unread.discard(page_id)
 

@@ -123,4 +123,4 @@ def _check_master(path: Path, sha256: str) -> None:
 
 def _failure(sent: PageSent, cause: str, kind: FailureKind) -> list[Message]:
     failed = PageFailed(book_id=sent.book_id, sent=sent, cause=cause, kind=kind)
-    return [failed, dead_letter(sent.topic, sent, cause)]
+    return [dead_letter(sent.topic, sent, cause), failed]

@@ -194,15 +194,17 @@ class PageClassified(Message, kw_only=True, frozen=True):
 class BookChecked(Message, kw_only=True, frozen=True):
     """How a finished book bore out what was said of its pages as they came.
 
-    `tree_error` is 1 minus the F1 on contents pages, and `mistakes` are the pages that cause it.
-    `overruled` are those where an operator contradicted the tree. `confirmed_share` is the share
-    of the printed entries found as headings, and `features` holds means over the pages.
+    `tree_error` is 1 minus the F1 on contents pages, and `shipped_error` the same for the shipped
+    tree. `mistakes` are the pages that the tree got wrong, and `overruled` those of them that an
+    operator corrected. `confirmed_share` is the share of the printed entries found as headings,
+    `features` holds means over the pages, and `samples` are pages to look at.
     """
 
     topic = "page-classes"
     station: str
     tree_version: int
     tree_error: float | None = None
+    shipped_error: float | None = None
     mistakes: list[str] = []
     overruled: list[str] = []
     confirmed_share: float | None = None
@@ -253,7 +255,10 @@ class Alert(Message, kw_only=True, frozen=True):
 
 
 class DeadLetter(Message, kw_only=True, frozen=True):
-    """An event that a stage gave up on: where it came from, its text and the cause."""
+    """An event that a stage gave up on: where it came from, its text and the cause.
+
+    The same `id` comes again as `resolved` once it is replayed, or its page rescanned or removed.
+    """
 
     topic = "dead-letters"
     id: str
@@ -261,7 +266,7 @@ class DeadLetter(Message, kw_only=True, frozen=True):
     page_id: str | None = None
     payload: str
     cause: str
-    replayed: bool = False
+    resolved: bool = False
 
     @property
     def key(self) -> str:

@@ -66,16 +66,16 @@ def move_page(bus: Bus, library: Library, book_id: str, page: str, after: str | 
 
 
 def dead_letters(bus: Bus) -> list[DeadLetter]:
-    """Those that have not been replayed since they last failed."""
+    """Those that have not been resolved since they last failed."""
     events = read_events(bus, ["dead-letters"])
     newest = {letter.id: letter for letter in events if isinstance(letter, DeadLetter)}
-    return [letter for letter in newest.values() if not letter.replayed]
+    return [letter for letter in newest.values() if not letter.resolved]
 
 
 def replay(bus: Bus, letter: DeadLetter) -> None:
     """Send a dead letter's event again. Raises `InputError` if it never was an event."""
     event = decode(letter.source_topic, letter.payload.encode())
-    bus.publish([replace(letter, replayed=True), event])  # in this order, as it may fail again
+    bus.publish([replace(letter, resolved=True), event])  # in this order, as it may fail again
 
 
 def prune(library: Library, days: float) -> Iterable[str]:

@@ -79,7 +79,7 @@ class Metrics:
                     self._reviews.inc(event.needs_review)
                 case Alert(active=True) if self._is_new(event):
                     (self._drift_alerts if event.signal in SIGNALS else self._page_alerts).inc()
-                case DeadLetter(replayed=False) if self._is_new(event):
+                case DeadLetter(resolved=False) if self._is_new(event):
                     self._dead_letters.inc()
                 case ModelUpdated() if event.round.kept:
                     self._reader_error.labels(event.station).set(event.round.estimated_error)

@@ -98,7 +98,7 @@ class Overview:
                     _keep(self._alerts, event.id, event, MAX_ALERTS)
                 case Alert() if self._alerts.pop(event.id, None):
                     self._cleared.append(event)
-                case DeadLetter() if event.replayed:
+                case DeadLetter() if event.resolved:
                     self._dead_letters.pop(event.id, None)
                 case DeadLetter():
                     letter = replace(event, payload="")
