@@ -1,27 +1,17 @@
 """The labelled pages that the page tree is regrown from, and the test that a new tree must pass."""
 
-import math
 import random
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from tocstream.models.page_kind import (
-    FEATURES,
-    PageTree,
-    Sample,
-    grow,
-    shipped_samples,
-    shipped_tree,
-)
+from tocstream.models.page_kind import FEATURES, PageTree, Sample, shipped_samples, shipped_tree
 from tocstream.models.page_kind.features import is_entry_like
+from tocstream.models.page_kind.graft import LEAF_COST, extend
 
 SHELF_PAGES = 250
-ATTEMPTS = 3
-MIN_STREAM_SAMPLES = 3000
-"""A Hoeffding tree needs many samples for a split, so a few are shown to it several times."""
-MISTAKE_REPEATS = 2
-ALLOWED_SETBACK = 0.002
+ATTEMPTS = 2
+ALLOWED_SETBACK = 0.005
 """The share of the fixed samples that a new tree may get wrong beyond the first tree's."""
 
 
@@ -59,8 +49,8 @@ class Scores(Struct, frozen=True, kw_only=True):
     learned_samples: int
 
     @property
-    def errors(self) -> int:
-        return self.fixed_errors + self.learned_errors
+    def cost(self) -> float:
+        return self.fixed_errors + self.learned_errors + LEAF_COST * self.leaves
 
 
 class Candidate(Struct, frozen=True):
@@ -85,24 +75,18 @@ class Syllabus(Struct, frozen=True):
         )
 
     def regrow(self, lessons: Lessons, serving: PageTree) -> Candidate | None:
-        """The best of a few new trees, or None if none beats the one that serves.
-
-        A Hoeffding tree depends on the order of its samples, so each attempt shuffles them anew,
-        and repeats the lessons that the attempts before it got wrong.
-        """
-        learned = lessons.samples()
-        most_errors = self.score(self.first).fixed_errors + ALLOWED_SETBACK * len(self.fixed)
-        shuffler = random.Random(repr(lessons))
-        samples, tree, candidates = [*self.fixed, *learned], serving, []
+        """The tree fitted to all samples, or None if that is no better. Deterministic."""
+        learned, rng = lessons.samples(), random.Random(repr(lessons))
+        tree = serving
         for _ in range(ATTEMPTS):
-            samples += mistakes(tree, learned) * MISTAKE_REPEATS
-            stream = samples * math.ceil(MIN_STREAM_SAMPLES / len(samples))
-            shuffler.shuffle(stream)
-            scores = self.score(tree := grow(stream), learned)
-            candidates.append(Candidate(tree, scores, scores.fixed_errors <= most_errors))
-        to_beat = self.score(serving, learned).errors
-        better = [each for each in candidates if each.scores.errors < to_beat]
-        return min(better, key=lambda it: (not it.accepted, it.scores.errors), default=None)
+            tree = extend(tree, [*self.fixed, *learned], rng)
+            if not mistakes(tree, learned):
+                break
+        scores = self.score(tree, learned)
+        if scores.cost >= self.score(serving, learned).cost:
+            return None
+        setback = scores.fixed_errors - self.score(self.first).fixed_errors
+        return Candidate(tree, scores, accepted=setback <= ALLOWED_SETBACK * len(self.fixed))
 
 
 def is_wrong(tree: PageTree, sample: Sample) -> bool:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tocstream.models.drift.features import KEPT_PROFILES, largest_shift
-from tocstream.models.drift.series import Alarm, Point, Series
+from tocstream.models.drift.series import SLACK, Alarm, Point, Series
 from tocstream.pipeline.journal import Journal
 from tocstream.pipeline.stage import Owns, Stage
 from tocstream.pipeline.store import Store, digest, escape
@@ -116,11 +116,23 @@ def _measure_book(book: BookChecked, station: _Station) -> Iterator[_Measure]:
     if book.confirmed_share is not None:
         yield _Measure("confirmed_entries", book.confirmed_share, book.samples)
     if book.tree_error is not None:
-        yield _Measure("tree_error", book.tree_error, book.mistakes, f"tree {book.tree_version}")
+        yield _measure_tree(book, station.series.get("tree_error"))
     if book.features:
         station.profiles = [*station.profiles, book.features][-KEPT_PROFILES:]
         if shift := largest_shift(station.profiles):
             yield _Measure("features", shift[0], book.samples, f"most in {shift[1]}")
+
+
+def _measure_tree(book: BookChecked, series: Series | None) -> _Measure:
+    """One odd book is no drift, but two are. The tree may have learned the layout from the first,
+    so the book after a miss is also put to the shipped tree.
+    """
+    error, shipped_error = book.tree_error or 0, book.shipped_error or 0
+    follows_a_miss = series and not series.alarm and series.points[-1].score > SLACK
+    if follows_a_miss and shipped_error > error:
+        remark = f"the shipped tree; tree {book.tree_version} has an error of {error:.2f}"
+        return _Measure("tree_error", shipped_error, book.samples, remark)
+    return _Measure("tree_error", error, book.mistakes, f"tree {book.tree_version}")
 
 
 def _update(station: _Station, event: Watched, measure: _Measure) -> Alert | None:

@@ -1,12 +1,12 @@
 """What a book shows about the page tree: labels for the learner, and a summary for the monitor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 import msgspec
 
-from tocstream.models.page_kind import FEATURES, PageTree
+from tocstream.models.page_kind import FEATURES, PageTree, shipped_tree
 from tocstream.pipeline.analysis import Analysis, StudiedPage, classify_page
 from tocstream.pipeline.ledger import Ledger
 from tocstream.pipeline.stage import Publish
@@ -46,13 +46,13 @@ class Review:
     def summary(self, labels: Mapping[str, PageLabelled]) -> BookChecked:
         ledger, analysis = self.ledger, self.analysis
         mistakes = [page_id for page_id, it in labels.items() if it.predicted != it.is_contents]
-        hits = sum(label.predicted and bool(label.is_contents) for label in labels.values())
         rows = [verdict[1] for verdict in map(self._classify, ledger.numbers.values()) if verdict]
         return BookChecked(
             book_id=ledger.book_id,
             station=ledger.station,
             tree_version=self.tree_version,
-            tree_error=len(mistakes) / (2 * hits + len(mistakes)) if hits or mistakes else None,
+            tree_error=_error(self.tree, labels.values()),
+            shipped_error=_error(shipped_tree(), labels.values()),
             mistakes=mistakes,
             overruled=[page_id for page_id in mistakes if labels[page_id].by_operator],
             confirmed_share=analysis.confirmed_share,
@@ -100,3 +100,10 @@ def publish_changes(
         store.write(key, msgspec.json.encode(known | dict.fromkeys(changed, IN_DOUBT)))
         publish([labels.get(page_id) or review.withdrawal(page_id) for page_id in changed])
         store.write(key, msgspec.json.encode(wanted))
+
+
+def _error(tree: PageTree, labels: Iterable[PageLabelled]) -> float | None:
+    """1 minus the F1 on contents pages. None if there are none, in truth or by the tree."""
+    pairs = [(tree.probability(it.features) >= 0.5, bool(it.is_contents)) for it in labels]
+    claims = sum(said + truth for said, truth in pairs)
+    return sum(said != truth for said, truth in pairs) / claims if claims else None

@@ -36,7 +36,7 @@ SIGNALS = {
         Signal("engine_confidence", "confidence of the frozen engine", "page", -1, 0.3, 12),
         Signal("verified_words", "share of verified words", "page", -1, 0.4, 12),
         Signal("confirmed_entries", "share of entries confirmed in the body", "book", -1, 0.5, 2.5),
-        Signal("tree_error", "error of the page tree", "book", 1, 1, 0.9, expected=0),
+        Signal("tree_error", "error of the page tree", "book", 1, 0.7, 1.5, expected=0),
         Signal("corrected_error", "error on corrected pages", "book", 1, 1, 0.9, expected=0),
         Signal("features", "shift of the page features", "book", 1, 6, 1.5, expected=0),
     ]
