@@ -138,3 +138,19 @@ def test_quality_falls_with_blur_and_fading_but_not_with_other_words(tmp_path):
     faded = quality(prose_image().point(lambda shade: 150 + shade * 0.4))
     assert faded.contrast < 0.6 * good.contrast
     assert faded.sharpness == pytest.approx(good.sharpness, rel=0.15)
+
+
+def clouds(size):
+    shades = np.random.default_rng(0).integers(40, 256, (12, 12), np.uint8)
+    return Image.fromarray(shades).resize(size, Image.Resampling.BICUBIC)
+
+
+def test_a_picture_gives_an_empty_page(tmp_path):
+    assert read_image(clouds((600, 800)), tmp_path).lines == []
+
+
+def test_text_is_read_above_a_dithered_picture(tmp_path):
+    image = Image.new("L", (1100, 1800), 255)
+    image.paste(prose_image(300))
+    image.paste(clouds((800, 700)), (130, 900))
+    assert texts(read_image(image.convert("1"), tmp_path)) == TEXT

@@ -68,3 +68,16 @@ def test_weight_and_slant_are_measured_on_the_ink(tmp_path):
     plain, bold, italic = {(False, False)}, {(True, False)}, {(False, True)}
     assert faces == [bold, *[plain] * 4, bold, italic]
     assert [span.text for span in run_in.spans if span.bold] == ["Market ", "days. "]
+
+
+def test_last_words_that_stand_apart_in_justified_prose_are_no_numbers(tmp_path):
+    page = pymupdf.open().new_page(width=260, height=300)
+    rows = [(PROSE[0][:-5], "so"), *[(PROSE[2], "")] * 2] * 3
+    for row, (text, last) in enumerate(rows):
+        y = 50 + 16 * row
+        width = pymupdf.get_text_length(last or text, "tiro", 11)
+        page.insert_text((220 - width, y), last or text, fontname="tiro")
+        page.insert_text((30, y), text * bool(last), fontname="tiro")
+    layout = read_image(scan_page(page), tmp_path)
+    assert not is_list(tmp_path / "page.png")
+    assert " ".join(texts(layout)).split().count("so") == 3

@@ -25,10 +25,11 @@ LETTER_PIXELS = (15, 28)
 BEST_LETTER_PIXELS = 20
 MIN_SIDE_PIXELS = 1700
 """The longer side is not reduced below this, lest small print beside large be lost."""
-MAX_SCAN_PIXELS = 40_000_000
+MAX_ENLARGED_PIXELS, MAX_SCAN_PIXELS = 10_000_000, 40_000_000
 MAX_SIDE_PIXELS = 30_000
 """Tesseract's coordinates have 16 bits."""
 MIN_SKEW_DEGREES = 0.15
+DESCREEN_PIXELS = 1.5
 FRAIL_STROKE = 0.115
 """Of the letter height. Thinner strokes break up in a bilevel image, and are thickened."""
 
@@ -37,9 +38,12 @@ Matrix = NDArray[np.float64]
 
 def clean(master: Master, engine: Engine) -> Scan:
     gray, dpi = _square_pixels(master)
+    stroke = stroke_width(gray) if _is_bilevel(gray) else None
+    if stroke == 1 and max(gray.shape) > MIN_SIDE_PIXELS:  # dithered: each dot would be a mark
+        gray, stroke = np.asarray(cv2.GaussianBlur(gray, (0, 0), DESCREEN_PIXELS), np.uint8), None
     shrink = math.ceil(math.sqrt(gray.size / SURVEY_PIXELS))
     small = _reduce(gray, shrink)
-    lighting = None if _is_bilevel(gray) else measure_lighting(small)
+    lighting = measure_lighting(small) if stroke is None else None
     small = lighting.even(small) if lighting else small
     small_marks = mk.find_marks(find_ink(small))
     pose = find_pose(small, small_marks, engine)
@@ -49,7 +53,7 @@ def clean(master: Master, engine: Engine) -> Scan:
     matrix, size = _frame(pose, zoom, gray.shape, letters)
     # Warping skips pixels, so a reduction by half or more is done by averaging first.
     step = max(1, round(1 / zoom))
-    is_frail = not lighting and stroke_width(gray) < FRAIL_STROKE * pose.letter_height * shrink
+    is_frail = stroke is not None and stroke < FRAIL_STROKE * pose.letter_height * shrink
     source = _reduce(_thicken(gray) if is_frail else gray, step)
     source = lighting.even(source) if lighting else source
     page = _warp(source, matrix @ np.diag([step, step, 1]), size)
@@ -118,7 +122,8 @@ def _zoom(pose: Pose, shrink: int, shape: tuple[int, ...]) -> float:
             1, max(BEST_LETTER_PIXELS / letter if letter else 0, MIN_SIDE_PIXELS / max(shape))
         )
     elif letter < LETTER_PIXELS[0] and pose.skew is not None:  # lines of small type, and not dust
-        zoom = BEST_LETTER_PIXELS / letter
+        room = math.sqrt(MAX_ENLARGED_PIXELS / math.prod(shape))
+        zoom = max(1, min(BEST_LETTER_PIXELS / letter, room))
     return min(zoom, math.sqrt(MAX_SCAN_PIXELS / math.prod(shape)), MAX_SIDE_PIXELS / max(shape))
 
 

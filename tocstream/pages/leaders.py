@@ -28,7 +28,7 @@ CLINGING = 0.35
 """Punctuation, and the pieces of a broken digit, are this near to the rest."""
 SAME_ROW = 0.6
 """Of a phrase's own height."""
-MIN_COLUMN_ROWS = 3
+MIN_COLUMN_ROWS, COLUMN_SHARE = 3, 0.45
 MAX_PHRASES = 3000
 """More are the grain of a picture."""
 SOME_DOTS, SURE_DOTS = 3, 6
@@ -67,9 +67,12 @@ def find_tails(scan: Scan) -> list[Tail]:
         letter, mk.heights(ends) / DIGIT_HEIGHT
     )
     ends_column = ~np.isin(indexes, before[indexes[gaps < COLUMN_GAP]])
-    is_apart = (gaps >= WIDE_GAP) | (lengths >= SOME_DOTS)
-    is_led = lengths >= SURE_DOTS
-    is_number = _in_column(ends, is_short & ends_column, is_apart, letter) | (is_short & is_led)
+    is_wide = gaps >= WIDE_GAP
+    is_dotted, is_led = is_wide & (lengths >= SOME_DOTS), is_wide & (lengths >= SURE_DOTS)
+    apart = _count_flush(ends, ends[is_short & ends_column & is_wide], letter)
+    # In justified prose too a few last words stand apart, but most lines run on to the margin.
+    is_column = is_dotted | (apart >= COLUMN_SHARE * _count_flush(ends, phrases, letter))
+    is_number = is_short & (is_led | (ends_column & is_column & (apart >= MIN_COLUMN_ROWS)))
     return [
         Tail(
             text=mk.enclosing(texts[[row]]),
@@ -127,11 +130,8 @@ def _with_pieces(number: mk.Marks, dots: mk.Marks, letter: float) -> PixelBox:
     return mk.enclosing(np.vstack([number, pieces]))
 
 
-def _in_column(
-    phrases: mk.Marks, may_be: NDArray[np.bool_], is_apart: NDArray[np.bool_], letter: float
-) -> NDArray[np.bool_]:
-    """Which of the phrases end flush with several that clearly stand apart from their text."""
-    rights = phrases[:, mk.RIGHT]
-    clear = np.sort(rights[may_be & is_apart])
-    first, last = np.searchsorted(clear, [rights - FLUSH * letter, rights + FLUSH * letter])
-    return np.logical_and(may_be, last - first >= MIN_COLUMN_ROWS)
+def _count_flush(phrases: mk.Marks, others: mk.Marks, letter: float) -> NDArray[np.intp]:
+    """For each phrase, how many of the others end where it does."""
+    rights, edges = phrases[:, mk.RIGHT], np.sort(others[:, mk.RIGHT])
+    reach = FLUSH * letter
+    return np.searchsorted(edges, rights + reach) - np.searchsorted(edges, rights - reach)

@@ -15,10 +15,11 @@ FOLIO_WIDTH = 5.0
 MAX_FOLIOS = 4
 MAX_FAILURES = 10
 """After so many phrases that are not print, the rest are taken for a picture."""
-TEXT_CONFIDENCE, NUMBER_CONFIDENCE = 0.75, 0.5
+TEXT_CONFIDENCE, NUMBER_CONFIDENCE, STROKE_CONFIDENCE = 0.75, 0.5, 0.8
 
 SHORT_LINE_CHARACTERS, SHORT_LINE_CONFIDENCE = 4, 0.85
-BITTY_WORD_CHARACTERS, BITTY_LINE_CONFIDENCE = 2.5, 0.4
+BITTY_WORD_CHARACTERS, BITTY_LINE_CONFIDENCE = 3.0, 0.5
+WORD_CHARACTERS = 4
 
 
 def is_doubtful(line: TextLine) -> bool:
@@ -28,6 +29,17 @@ def is_doubtful(line: TextLine) -> bool:
         return confidence < SHORT_LINE_CONFIDENCE
     is_bitty = sum(map(str.isalnum, line.text)) <= BITTY_WORD_CHARACTERS * len(line.words)
     return is_bitty and confidence < BITTY_LINE_CONFIDENCE
+
+
+def is_picture(lines: list[TextLine]) -> bool:
+    """Whether all that was read on a page is what Tesseract makes of a picture."""
+    words = [word for line in lines for word in line.words]
+    is_bitty = all(
+        word.confidence < TEXT_CONFIDENCE or sum(map(str.isalnum, word.text)) < WORD_CHARACTERS
+        for word in words
+    )
+    is_lone_number = len(words) == 1 and is_print(words)
+    return is_bitty and confidence_of(words) < TEXT_CONFIDENCE and not is_lone_number
 
 
 def read_missed(
@@ -97,6 +109,6 @@ def insert_line(lines: list[TextLine], new: TextLine) -> None:
 def is_print(words: list[Word]) -> bool:
     """Whether a reading of something that stands alone is good enough to keep."""
     text = " ".join(word.text for word in words)
-    if is_number(text):
-        return confidence_of(words) >= NUMBER_CONFIDENCE
+    if is_number(text):  # any upright stroke reads as a one
+        return confidence_of(words) >= (STROKE_CONFIDENCE if text in "1iI" else NUMBER_CONFIDENCE)
     return confidence_of(words) >= TEXT_CONFIDENCE and sum(map(str.isalnum, text)) > 1

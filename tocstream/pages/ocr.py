@@ -8,7 +8,14 @@ import numpy as np
 from tocstream.pages import marks as mk
 from tocstream.pages.leaders import Tail, find_specks, find_tails
 from tocstream.pages.lone import read_lone
-from tocstream.pages.missed import insert_line, is_doubtful, is_print, read_folios, read_missed
+from tocstream.pages.missed import (
+    insert_line,
+    is_doubtful,
+    is_picture,
+    is_print,
+    read_folios,
+    read_missed,
+)
 from tocstream.pages.quality import stroke_width
 from tocstream.pages.regions import MIN_LIST_ROWS, Region, find_regions
 from tocstream.pages.scan import Pixels, Scan, TextLine, Word
@@ -21,6 +28,8 @@ HEAVY_STROKE = 0.29
 """Of the letter height."""
 THINNING = 1.5
 """How much the soft edges of heavy print are brightened."""
+MIN_LETTER_PIXELS = 5
+"""Clean-up enlarges small type, so anything smaller is grain."""
 SPECK_CONFIDENCE = 0.8
 SMOOTHING = 1 / 20
 """Of the letter height. Tesseract was trained on soft edges, and misreads ragged ones."""
@@ -34,7 +43,7 @@ def is_list_page(scan: Scan) -> bool:
 def read_lines(scan: Scan, engine: Engine) -> list[TextLine]:
     """All the lines of a scan, in reading order."""
     letter, (height, width) = scan.letter_height, scan.gray.shape
-    if not letter:
+    if letter < MIN_LETTER_PIXELS:
         return []
     gray = _soften(scan)
     tails = find_tails(scan)
@@ -53,6 +62,8 @@ def read_lines(scan: Scan, engine: Engine) -> list[TextLine]:
         for line in folios + read_missed(text, own, read, letter, engine):
             insert_line(read, line)
         _extend(lines, read)
+    if is_picture(lines):
+        return []
     for tail in tails:
         _attach(lines, tail, gray, engine)
     return lines
