@@ -8,7 +8,7 @@ import pymupdf
 
 from tocstream.exports.pdf.font import InvisibleFont
 from tocstream.exports.pdf.hidden_text import add_text, missing_lines
-from tocstream.exports.pdf.objects import add_resource, add_stream, numbers, page_view
+from tocstream.exports.pdf.objects import add_stream, append_page, numbers, page_view
 from tocstream.exports.pdf.pictures import Picture
 from tocstream.pages.geometry import text_angle
 from tocstream.pages.images import POINTS_PER_INCH, USUAL_DPI
@@ -43,7 +43,7 @@ class Draft:
 
     def add_blank(self) -> None:
         """A page that stands for one that is lost, as large as the one before."""
-        self.document.new_page(-1, *self._blank_size)
+        append_page(self.document, self._blank_size, "/Resources<<>>")
 
     def add_pages(self, source: pymupdf.Document, first: int, last: int) -> None:
         self.document.insert_pdf(source, from_page=first, to_page=last)
@@ -63,11 +63,14 @@ class Draft:
         square = pymupdf.Matrix(picture.orientation) * (width, 0, 0, -height, 0, height)
 
         self._blank_size = sheet.width, sheet.height
-        page = self.document.new_page(-1, *self._blank_size)
         content = f"q {numbers(*square * from_image)} cm /Scan Do Q\n"
-        page.set_contents(add_stream(self.document, content.encode()))
-        add_resource(self.document, page.number, "XObject/Scan", self._add_image(picture))
-        self._from_image[page.number] = from_image
+        index = append_page(
+            self.document,
+            self._blank_size,
+            f"/Resources<</XObject<</Scan {self._add_image(picture)} 0 R>>>>"
+            f"/Contents {add_stream(self.document, content.encode())} 0 R",
+        )
+        self._from_image[index] = from_image
         self._grow(len(picture.data))
 
     def make_searchable(self, index: int, layout: Layout) -> None:

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from tocstream.exports.characters import one_line
 from tocstream.exports.pdf.font import InvisibleFont
-from tocstream.exports.pdf.objects import add_resource, add_stream, numbers
+from tocstream.exports.pdf.objects import draw_over, numbers
 from tocstream.pages.geometry import as_affine, holds, move, move_box
 from tocstream.schemas.layout import Affine, Layout, Line, Span
 
@@ -69,11 +69,7 @@ def add_text(
     faces = {bold: font.face(page.parent, bold=bold) for bold in weights}
     words = "\n".join(word for line in lines for word in _draw(line, to_level, font, faces))
     content = f"q {numbers(*level)} cm BT {INVISIBLE} Tr\n{words}\nET Q\n"
-    page.wrap_contents()
-    streams = [*page.get_contents(), add_stream(page.parent, content.encode())]
-    page.parent.xref_set_key(page.xref, "Contents", f"[{' 0 R '.join(map(str, streams))} 0 R]")
-    for face in faces.values():
-        add_resource(page.parent, page.number, f"Font/Hidden{face}", face)
+    draw_over(page, content, {f"Hidden{face}": face for face in faces.values()})
 
 
 def _draw(line: Line, matrix: Affine, font: InvisibleFont, faces: dict[bool, int]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Adding objects to a PDF, written in its own syntax."""
 
 import zlib
+from collections.abc import Mapping
 
 import pymupdf
 from pymupdf import mupdf
@@ -41,6 +42,14 @@ def numbers(*values: float) -> str:
     return " ".join([f"{value:.4f}" for value in values])
 
 
+def append_page(document: pymupdf.Document, size: tuple[float, float], keys: str) -> int:
+    """Add a last page and return its index. `new_page` would map all the pages again each time."""
+    pdf = mupdf.pdf_specifics(document.this)
+    number = add_object(document, f"<</Type/Page/MediaBox[0 0 {numbers(*size)}]{keys}>>")
+    mupdf.pdf_insert_page(pdf, -1, mupdf.pdf_new_indirect(pdf, number, 0))
+    return int(mupdf.pdf_count_pages(pdf)) - 1
+
+
 def page_object(document: pymupdf.Document, index: int) -> mupdf.PdfObj:
     """A page's dictionary, without the cost of loading the page."""
     return mupdf.pdf_lookup_page_obj(mupdf.pdf_specifics(document.this), index)
@@ -62,11 +71,17 @@ def page_view(document: pymupdf.Document, index: int) -> tuple[pymupdf.Rect, pym
     return pymupdf.Rect(box) * to_view, ~to_view
 
 
-def add_resource(document: pymupdf.Document, index: int, path: str, number: int) -> None:
-    """Name an object, such as "Font/F1", for a page whose resources may be shared or inherited."""
-    page = page_object(document, index)
-    resources = page.pdf_dict_gets_inheritable("Resources")
+def draw_over(page: pymupdf.Page, content: str, fonts: Mapping[str, int]) -> None:
+    """Add to what a page draws. Its resources may be shared with other pages, or inherited."""
+    pdf = mupdf.pdf_specifics(page.parent.this)
+    dictionary = mupdf.pdf_page_from_fz_page(page.this).obj()  # `page.xref` searches for it
+    page.wrap_contents()
+    streams = [*page.get_contents(), add_stream(page.parent, content.encode())]
+    contents = dictionary.pdf_dict_put_array(mupdf.pdf_new_name("Contents"), len(streams))
+    for number in streams:
+        contents.pdf_array_push(mupdf.pdf_new_indirect(pdf, number, 0))
+    resources = dictionary.pdf_dict_gets_inheritable("Resources")
     if not resources.pdf_is_dict():
-        resources = page.pdf_dict_put_dict(mupdf.pdf_new_name("Resources"), 1)
-    reference = mupdf.pdf_new_indirect(mupdf.pdf_specifics(document.this), number, 0)
-    resources.pdf_dict_putp(path, reference)
+        resources = dictionary.pdf_dict_put_dict(mupdf.pdf_new_name("Resources"), 1)
+    for name, number in fonts.items():
+        resources.pdf_dict_putp(f"Font/{name}", mupdf.pdf_new_indirect(pdf, number, 0))
