@@ -1,25 +1,85 @@
-"""The adapt stage."""
+"""The adapt stage: when a book's reader is trained, and which pages it then reads again.
 
-from tocstream.pipeline.store import Store, book_key
-from tocstream.schemas.events import AdaptationDone, FinishAdapting, Message, SamplesVerified
+Training is paid for by doubt. Words that the verifier could not confirm, beyond the few that any
+book has, earn steps of training; so clean print costs nothing, and JAX is never imported for it.
+"""
+
+from msgspec import msgpack, structs
+
+from tocstream.pipeline.adapt_state import Inbox, Progress, load, reader_key, save
+from tocstream.pipeline.store import Store, digest
+from tocstream.schemas.events import FinishAdapting, Message, ModelUpdated, SamplesVerified
 from tocstream.schemas.settings import Settings
+
+USUAL_UNVERIFIED = 0.09
+"""The share of words that stay unverified in clean print: names, numbers and rare words."""
+STEPS_A_WORD = 2.0
+"""Steps earned by each unverified word beyond that."""
+BASE_STEPS, STEPS_A_PAGE = 600, 5
+"""No book earns more than this."""
+ROUND_STEPS = 200
+MIN_ROUND_STEPS = 100
+FIRST_ROUND_WORDS = 1500
+GROWTH = 3
+"""While pages arrive, a round waits until there are this many times the words of the last one."""
+MAX_ROUNDS = 8
 
 
 def accept(event: SamplesVerified | FinishAdapting, store: Store, settings: Settings) -> bool:
     """Note an event in the store. True when `step` has work."""
+    inbox = load(store, event.book_id, Inbox)
     if isinstance(event, FinishAdapting):
-        store.write(book_key(event.book_id, "reader", "request"), event.request.encode())
-    return isinstance(event, FinishAdapting)
+        save(store, event.book_id, structs.replace(inbox, finish=event))
+        return True
+    note = reader_key(event.book_id, "notes", digest(event.sent.page_id, event.sent.stamp))
+    is_new = not store.exists(note)
+    if is_new:
+        finish = inbox.finish
+        closed = finish is not None and finish.pages.get(event.sent.page_id, -1) >= event.sent.stamp
+        inbox = Inbox(
+            pages=inbox.pages + 1,
+            words=inbox.words + event.words,
+            verified=inbox.verified + event.verified,
+            finish=finish if closed else None,
+        )
+        save(store, event.book_id, inbox)
+        store.write(note, msgpack.encode(event))
+    return steps_due(inbox, load(store, event.book_id, Progress), settings) > 0
 
 
 def step(book_id: str, store: Store, settings: Settings) -> tuple[list[Message], bool]:
-    """Answer the request to finish."""
-    key = book_key(book_id, "reader", "request")
-    if not store.exists(key):
-        return [], False
-    return [AdaptationDone(book_id=book_id, request=store.read(key).decode())], False
+    """Train one round, or answer the request to finish. True if there may be more to do."""
+    from tocstream.pipeline import adapt_rounds
+
+    inbox, progress = load(store, book_id, Inbox), load(store, book_id, Progress)
+    if steps := steps_due(inbox, progress, settings):
+        progress = adapt_rounds.run_round(book_id, inbox, progress, steps, store, settings)
+        save(store, book_id, progress)
+    events: list[Message] = []
+    if progress.weights:
+        latest = progress.rounds[-1]
+        events.append(
+            ModelUpdated(
+                book_id=book_id, station=progress.station, weights=progress.weights, round=latest
+            )
+        )
+    if inbox.finish and not steps:
+        events.append(adapt_rounds.answer(inbox.finish, progress, store))
+    return events, steps > 0
+
+
+def steps_due(inbox: Inbox, progress: Progress, settings: Settings) -> int:
+    """The length of the round that should run now, or 0."""
+    doubt = inbox.words - inbox.verified - USUAL_UNVERIFIED * inbox.words
+    earned = min(STEPS_A_WORD * doubt, BASE_STEPS + STEPS_A_PAGE * inbox.pages)
+    steps = int(min(earned - progress.steps, ROUND_STEPS))
+    has_grown = inbox.words >= max(FIRST_ROUND_WORDS, GROWTH * progress.words)
+    wanted = has_grown or (inbox.finish is not None and progress.gaining)
+    possible = settings.adapt and steps >= MIN_ROUND_STEPS and len(progress.rounds) <= MAX_ROUNDS
+    return steps if wanted and possible else 0
 
 
 def latest_weights(book_id: str, store: Store) -> bytes | None:
-    """The book's own reader, if it was trained."""
-    return None
+    """The book's own reader, for `Settings.reader`, or None if it was never trained."""
+    key = load(store, book_id, Progress).weights
+    return store.read(key) if key else None

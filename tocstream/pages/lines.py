@@ -1,0 +1,148 @@
+"""Find the lines of a page that is one column of text, without Tesseract.
+
+Each piece of ink votes for a line through its middle, with a spread that follows its own size.
+Lines are the ridges of those votes, so broken, touching and large letters need no special care.
+"""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tocstream.pages.marks import BOTTOM, LEFT, RIGHT, TOP, Marks, centres, heights, widths
+from tocstream.pages.scan import Scan, TextLine
+
+# Lengths are in letter heights.
+CELL = 0.25
+"""The side of a cell in the grid of votes."""
+SIZE_CLASSES = (0.55, 1.8, 3.0, 5.0, 9.0)
+"""Heights that bound the classes of letters. Anything taller is a picture."""
+MIN_RIDGE = 0.02
+"""Votes in a cell, where a line of text gives about 0.25."""
+SAME_ROW = 0.55
+MIN_GUTTER = 1.3
+GUTTER_HEIGHT = 14
+COLUMN_WIDTH = 6
+MIN_FRAMED_LETTERS = 100
+PARAGRAPH_SPACING = 1.3
+"""Of the usual distance between baselines."""
+INITIAL_HEIGHT = 2.7
+"""A drop capital is this many times as tall as the other letters in its line."""
+
+
+def find_lines(scan: Scan) -> list[Marks] | None:
+    """The letters of each line, from top to bottom. None if there are columns or pictures."""
+    unit, marks = scan.letter_height, scan.marks
+    if not unit or scan.gutter is not None:
+        return None
+    tall, wide = heights(marks) / unit, widths(marks) / unit
+    letters = marks[(tall >= SIZE_CLASSES[0]) & (tall < SIZE_CLASSES[-1]) & (wide * 12 > tall)]
+    large = marks[np.minimum(tall, wide) >= SIZE_CLASSES[-1]]
+    if not len(letters) or not all(_is_frame(mark, letters) for mark in large):
+        return None
+    cells = np.rint(letters / (CELL * unit)).astype(np.int32)
+    shape = tuple(int(side / (CELL * unit)) + 2 for side in scan.ink.shape)
+    if _has_gutter(cells, shape):
+        return None
+    ridges = _nearest_ridges(cells, shape)
+    pieces = [letters[ridges == ridge] for ridge in np.unique(ridges[ridges > 0])]
+    return [part for row in _rows(pieces) for part in _without_initial(row)]
+
+
+def letters_of(scan: Scan, line: TextLine) -> Marks:
+    """The letters of a line that Tesseract found."""
+    left, top, right, bottom = line.box
+    across, down = centres(scan.marks)
+    rise = np.interp(across, (left, right), line.baseline) - down
+    inside = (across >= left) & (across < right) & (down >= top) & (down < bottom)
+    inside &= (rise > 0) & (rise < np.maximum(heights(scan.marks), scan.letter_height))
+    return scan.marks[inside & (heights(scan.marks) >= SIZE_CLASSES[0] * scan.letter_height)]
+
+
+def number_paragraphs(lines: list[TextLine], letter: float) -> list[TextLine]:
+    """Start a new block after extra space, at an indent, and after a line that ends early."""
+    if len(lines) < 2:
+        return lines
+    boxes = np.array([line.box for line in lines])
+    steps = np.diff([sum(line.baseline) / 2 for line in lines])
+    spaced = steps > PARAGRAPH_SPACING * np.median(steps)
+    indented = np.diff(boxes[:, LEFT]) > letter
+    after_short = np.diff(boxes[:, RIGHT]) > COLUMN_WIDTH * letter
+    blocks = np.cumsum([False, *(spaced | indented | after_short)]).tolist()
+    return [
+        TextLine(line.words, line.baseline, block)
+        for line, block in zip(lines, blocks, strict=True)
+    ]
+
+
+def _is_frame(mark: Marks, letters: Marks) -> bool:
+    """Whether a large mark runs around the text, as a rule or the edge of the paper does."""
+    inside = (letters[:, :RIGHT] >= mark[:RIGHT]) & (letters[:, RIGHT:] <= mark[RIGHT:])
+    return bool(inside.all(axis=1).sum() > max(len(letters) / 2, MIN_FRAMED_LETTERS))
+
+
+def _nearest_ridges(cells: Marks, shape: tuple[int, ...]) -> NDArray[np.int32]:
+    """For each letter, the number of the ridge that runs through it, or 0."""
+    across, down = (values.astype(int) for values in centres(cells))
+    classes = np.digitize(heights(cells) * CELL, SIZE_CLASSES[1:-1])
+    votes = np.zeros(shape, np.float32)
+    for index in np.unique(classes):
+        chosen, size = classes == index, max(1.0, SIZE_CLASSES[index] * 0.8) / CELL
+        steps = np.zeros(shape, np.float32)
+        for column, sign in ((cells[:, LEFT], 1), (cells[:, RIGHT], -1)):
+            np.add.at(steps, (down[chosen], column[chosen]), sign)
+        spread = round(1.8 * size) * 2 + 1, 1
+        smeared = cv2.blur(cv2.blur(steps.cumsum(axis=1), spread), spread)
+        votes += cv2.GaussianBlur(smeared, (1, 0), sigmaX=0, sigmaY=0.42 * size)
+    peaks = (votes >= cv2.dilate(votes, np.ones((5, 1), np.uint8))) & (votes > MIN_RIDGE)
+    labels = cv2.connectedComponents(cv2.dilate(peaks.astype(np.uint8), np.ones((2, 1), np.uint8)))[
+        1
+    ]
+    offsets = np.array(sorted(range(-12, 13), key=abs))
+    found = labels[np.clip(down[:, None] + offsets, 0, shape[0] - 1), across[:, None]]
+    found[np.abs(offsets) > np.maximum(heights(cells)[:, None] / 2, 1 / CELL)] = 0
+    return np.asarray(found[np.arange(len(found)), (found > 0).argmax(axis=1)], np.int32)
+
+
+def _has_gutter(cells: Marks, shape: tuple[int, ...]) -> bool:
+    """Whether a tall channel of paper has text on both sides."""
+    filled = np.zeros(shape, np.float32)
+    for left, top, right, bottom in cells.tolist():
+        filled[top:bottom, left:right] = 1
+    tall, wide = round(GUTTER_HEIGHT / CELL), round(COLUMN_WIDTH / CELL)
+    channel = cv2.blur(filled, (round(MIN_GUTTER / CELL), tall), borderType=cv2.BORDER_CONSTANT)
+    text = cv2.blur(filled, (wide, tall), borderType=cv2.BORDER_CONSTANT) > 0.2
+    before, after = text.cumsum(axis=1) > 0, text[:, ::-1].cumsum(axis=1)[:, ::-1] > 0
+    half = wide // 2
+    return bool(
+        ((channel[:, half:-half] < 0.002) & before[:, : -2 * half] & after[:, 2 * half :]).any()
+    )
+
+
+def _rows(pieces: list[Marks]) -> list[Marks]:
+    """Join the pieces of line that wide spaces keep apart; longer pieces take in shorter ones."""
+    rows: list[Marks] = []
+    for piece in sorted(pieces, key=lambda piece: -widths(piece).sum()):
+        x, y = (float(np.median(values)) for values in centres(piece))
+        height = np.median(heights(piece))
+        for index, row in enumerate(rows):
+            if not row[:, TOP].min() < y < row[:, BOTTOM].max():
+                continue
+            across, down = centres(row)
+            near = np.argsort(np.abs(across - x))[:12]
+            if abs(np.median(down[near]) - y) < SAME_ROW * max(
+                height, np.median(heights(row[near]))
+            ):
+                rows[index] = np.concatenate([row, piece])
+                break
+        else:
+            rows.append(piece)
+    return sorted(rows, key=lambda row: np.median(centres(row)[1]))
+
+
+def _without_initial(row: Marks) -> list[Marks]:
+    """The row, or its drop capital and the rest."""
+    row = row[np.argsort(row[:, LEFT])]
+    usual = np.median(heights(row))
+    if len(row) > 3 and heights(row)[0] > INITIAL_HEIGHT * usual and widths(row)[0] > 1.8 * usual:
+        return [row[:1], row[1:]]
+    return [row]

@@ -1,0 +1,1 @@
+"""Pre-training of the shipped readers, on rendered and worn text."""
