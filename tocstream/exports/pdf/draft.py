@@ -7,12 +7,12 @@ from typing import Self
 import pymupdf
 
 from tocstream.exports.pdf.font import InvisibleFont
-from tocstream.exports.pdf.hidden_text import add_text, missing_lines
-from tocstream.exports.pdf.objects import add_stream, append_page, numbers, page_view
+from tocstream.exports.pdf.hidden_text import missing_lines, set_text
+from tocstream.exports.pdf.objects import add_stream, append_page, draw_over, numbers, page_view
 from tocstream.exports.pdf.pictures import Picture
 from tocstream.pages.geometry import text_angle
 from tocstream.pages.images import POINTS_PER_INCH, USUAL_DPI
-from tocstream.schemas.layout import Layout
+from tocstream.schemas.layout import Layout, Line
 
 MAX_UNSAVED_BYTES = 64 * 2**20
 A4_POINTS = 595.0, 842.0
@@ -50,7 +50,7 @@ class Draft:
         self._blank_size = tuple(page_view(source, last)[0][2:])
 
     def add_picture(self, picture: Picture, layout: Layout | None) -> None:
-        """A page of one image, turned upright by the way that it is drawn."""
+        """A page of one image, turned upright by the way that it is drawn, and its text."""
         width, height = picture.shown_size
         if layout:
             a, b, c, d, _, _ = layout.to_master
@@ -63,23 +63,27 @@ class Draft:
         square = pymupdf.Matrix(picture.orientation) * (width, 0, 0, -height, 0, height)
 
         self._blank_size = sheet.width, sheet.height
-        content = f"q {numbers(*square * from_image)} cm /Scan Do Q\n"
+        content, fonts = f"q {numbers(*square * from_image)} cm /Scan Do Q\n", ""
+        if layout and layout.lines:
+            to_page = pymupdf.Matrix(layout.to_master) * from_image
+            text, faces = self._set_text(layout.lines, to_page)
+            content += text
+            fonts = "".join(f"/{name} {number} 0 R" for name, number in faces.items())
         index = append_page(
             self.document,
             self._blank_size,
-            f"/Resources<</XObject<</Scan {self._add_image(picture)} 0 R>>>>"
+            f"/Resources<</XObject<</Scan {self._add_image(picture)} 0 R>>/Font<<{fonts}>>>>"
             f"/Contents {add_stream(self.document, content.encode())} 0 R",
         )
         self._from_image[index] = from_image
         self._grow(len(picture.data))
 
     def make_searchable(self, index: int, layout: Layout) -> None:
-        if layout.origin != "ocr":
-            return
-        page = self.document[index]
-        if lines := layout.lines if index in self._from_image else missing_lines(page, layout):
-            self._font = self._font or InvisibleFont(self.document)
-            add_text(page, lines, self.to_page(index, layout), self._font)
+        """Give a scanned page that came from a PDF the text that it lacks."""
+        if layout.origin == "ocr" and index not in self._from_image:
+            page = self.document[index]
+            if lines := missing_lines(page, layout):
+                draw_over(page, *self._set_text(lines, self.to_page(index, layout)))
 
     def to_page(self, index: int, layout: Layout) -> pymupdf.Matrix:
         """The map from a layout to its page's own coordinates."""
@@ -97,6 +101,10 @@ class Draft:
         self.document.close()
         self.document = pymupdf.open(self.path, filetype="pdf")
         self._unsaved_bytes = 0
+
+    def _set_text(self, lines: list[Line], to_page: pymupdf.Matrix) -> tuple[str, dict[str, int]]:
+        self._font = self._font or InvisibleFont(self.document)
+        return set_text(self.document, lines, to_page, self._font)
 
     def _add_image(self, picture: Picture) -> int:
         space = picture.space

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from tocstream.exports.characters import one_line
 from tocstream.exports.pdf.font import InvisibleFont
-from tocstream.exports.pdf.objects import draw_over, numbers
+from tocstream.exports.pdf.objects import numbers
 from tocstream.pages.geometry import as_affine, holds, move, move_box
 from tocstream.schemas.layout import Affine, Layout, Line, Span
 
@@ -55,10 +55,10 @@ def missing_lines(page: pymupdf.Page, layout: Layout) -> list[Line]:
     return lines if missing > (1 - PRESENT_SHARE) * len(spans) else []
 
 
-def add_text(
-    page: pymupdf.Page, lines: list[Line], to_page: pymupdf.Matrix, font: InvisibleFont
-) -> None:
-    """Lay `lines` over the page. `to_page` maps them to its own coordinates.
+def set_text(
+    document: pymupdf.Document, lines: list[Line], to_page: pymupdf.Matrix, font: InvisibleFont
+) -> tuple[str, dict[str, int]]:
+    """The operators that draw `lines`, and their fonts. `to_page` maps them onto the page.
 
     The words are level even on a skewed scan, since extractors break slanted words apart.
     """
@@ -66,10 +66,10 @@ def add_text(
     level = pymupdf.Matrix(1, -1) * pymupdf.Matrix(turn)
     to_level = as_affine(to_page * ~level)
     weights = sorted({span.bold for line in lines for span in line.spans})
-    faces = {bold: font.face(page.parent, bold=bold) for bold in weights}
+    faces = {bold: font.face(document, bold=bold) for bold in weights}
     words = "\n".join(word for line in lines for word in _draw(line, to_level, font, faces))
     content = f"q {numbers(*level)} cm BT {INVISIBLE} Tr\n{words}\nET Q\n"
-    draw_over(page, content, {f"Hidden{face}": face for face in faces.values()})
+    return content, {f"Hidden{face}": face for face in faces.values()}
 
 
 def _draw(line: Line, matrix: Affine, font: InvisibleFont, faces: dict[bool, int]) -> Iterator[str]:
