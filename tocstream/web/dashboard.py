@@ -130,7 +130,7 @@ class Dashboard:
                 "problems": self.problems(),
             }
             if pulse != sent or monotonic() > heartbeat_at:
-                await response.write(b"retry: 1000\ndata: %b\n\n" % encode(pulse))
+                await response.write(b"data: %b\n\n" % encode(pulse))
                 sent, heartbeat_at = pulse, monotonic() + HEARTBEAT_SECONDS
             await asyncio.sleep(PULSE_SECONDS)
         return response

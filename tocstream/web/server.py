@@ -8,6 +8,7 @@ import re
 import socket
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 
 STOP_POLL_SECONDS = 0.1
 SHUTDOWN_SECONDS = 1.0
+THREADS = 32  # they mostly wait, and some for long: for a child, or a broker that is away
 
 
 class Server:
@@ -60,6 +62,7 @@ class Server:
         self._socket.close()
 
     async def _run(self, stop: threading.Event) -> None:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
         runner = web.AppRunner(self.app, access_log=None, shutdown_timeout=SHUTDOWN_SECONDS)
         await runner.setup()
         try:
