@@ -85,7 +85,8 @@ def main() -> None:
             cost = run_book(options.corpus / "books" / name, run, options)
             rates[run] = errors(run, options)
             print(
-                f"{name:20} {run:9} {rates[run][name]:6.2f}% {cost['cpu']:6.1f} s {cost['megabytes']:5} MB",
+                f"{name:20} {run:9} {rates[run][name]:6.2f}%",
+                cost,
                 flush=True,
             )
     if "stock" in rates:

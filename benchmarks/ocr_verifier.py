@@ -36,8 +36,9 @@ def main() -> None:
                 scores[kind].add([row.readings for row in page.rows], truth)
         for kind, score in scores.items():
             print(
-                f"{name:20} {kind:8} errors {score.error_percent:5.2f}%, verified {score.verified} "
-                f"of {score.words} words, {score.verified_right / score.verified:.2%} of them right",
+                f"{name:20} {kind:8} errors {score.error_percent:5.2f}%, "
+                f"verified {score.verified} "
+                f"of {score.words} words, {score.verified_right / score.verified:.2%} right",
                 flush=True,
             )
 

@@ -15,8 +15,8 @@ ALPHABET = ("", " ", *"abcdefghijklmnopqrstuvwxyzſ0123456789.")
 PROSE = (
     "The harbour lay under a thin mist when the first boats came home, and the women who waited on "
     "the quay counted them as they passed the light. Nobody spoke until the last of them was in. "
-    "Then the baskets were carried up the steps, and the market opened as it had done every morning "
-    "for three hundred years. "
+    "Then the baskets were carried up the steps, and the market opened as it had done every "
+    "morning for three hundred years. "
 )
 
 

@@ -1,9 +1,9 @@
-"""The adapt stage on one real page, whose words are reported as if few had been verified."""
+"""The adapt stage on one real page, whose words are reported as if many had been doubtful."""
 
 from dataclasses import replace
 
 import pytest
-from msgspec import structs
+from msgspec import msgpack, structs
 
 from tests.reader.builders import chapter_opening, scan_of
 from tocstream.models.reader import lesson
@@ -35,7 +35,10 @@ def read(scan, store, page_id="1", settings=SETTINGS):
 @pytest.fixture
 def hard_page(scan, store, monkeypatch):
     monkeypatch.setattr(scan_reading, "CLEAN_PAGE_DOUBT", -1)
-    return structs.replace(read(scan, store), words=2000, verified=500)
+    event = read(scan, store)
+    samples = msgpack.decode(store.read(event.samples))
+    store.write(event.samples, msgpack.encode(samples | {"doubts": 1000}))
+    return structs.replace(event, words=2000)
 
 
 def teach_with(monkeypatch, change):

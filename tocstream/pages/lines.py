@@ -22,6 +22,8 @@ SAME_ROW = 0.55
 MIN_GUTTER = 1.3
 GUTTER_HEIGHT = 14
 COLUMN_WIDTH = 6
+MAX_SLENDERNESS = 6
+"""Height over width, of a large letter."""
 MIN_FRAMED_LETTERS = 100
 PARAGRAPH_SPACING = 1.3
 """Of the usual distance between baselines."""
@@ -35,7 +37,8 @@ def find_lines(scan: Scan) -> list[Marks] | None:
     if not unit or scan.gutter is not None:
         return None
     tall, wide = heights(marks) / unit, widths(marks) / unit
-    letters = marks[(tall >= SIZE_CLASSES[0]) & (tall < SIZE_CLASSES[-1]) & (wide * 12 > tall)]
+    is_rule = (tall > SIZE_CLASSES[2]) & (tall > MAX_SLENDERNESS * wide)
+    letters = marks[(tall >= SIZE_CLASSES[0]) & (tall < SIZE_CLASSES[-1]) & ~is_rule]
     large = marks[np.minimum(tall, wide) >= SIZE_CLASSES[-1]]
     if not len(letters) or not all(_is_frame(mark, letters) for mark in large):
         return None

@@ -1,4 +1,4 @@
-"""Have Tesseract read phrases from all over a page, pasted into lines: each call has a high price."""
+"""Have Tesseract read phrases from all over a page, pasted into lines, as each call is dear."""
 
 import cv2
 import numpy as np

@@ -1,13 +1,24 @@
 """Trace a line's baseline and the height of its small letters, and cut it out straight."""
 
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tocstream.pages.marks import BOTTOM, LEFT, RIGHT, TOP, Marks, centres, heights, widths
+from tocstream.pages.marks import (
+    BOTTOM,
+    LEFT,
+    RIGHT,
+    TOP,
+    Marks,
+    centres,
+    enclosing,
+    heights,
+    widths,
+)
 from tocstream.pages.scan import PixelBox, Pixels, Scan
 
 # Lengths are in heights of the line's letters.
@@ -16,8 +27,24 @@ STRETCH = 7
 MAX_DRIFT = 0.5
 PUNCTUATION_REACH = 2.2
 MARGIN = 0.6
+BAND = 1.3
+"""To either side of the line's middle."""
+MIN_CORE = 0.4
+MIN_DOT_AREA = 0.025
+MARK_RISES = (-0.4, 1.7)
+"""Above the baseline, of the marks that belong to a line."""
+ASCENT, DESCENT = 2.2, 1.1
+"""A word's box ends here even where its letters touch another line."""
+
+MAX_CURVE_DEGREE = 3
+INK_AND_PAPER = (0.02, 0.85)
+"""Quantiles of the shades between baseline and x-height."""
+MIN_CONTRAST = 100
+"""Shades."""
 CORE_INK_SHARE = 0.52
 """Rows between baseline and x-height hold at least this share of the median ink of such rows."""
+
+Numbers = NDArray[np.number[Any]]
 
 
 @dataclass(frozen=True)
@@ -31,9 +58,6 @@ class Trace:
     """Its height at each pixel from `left` to `right`."""
     core: float
     """The height of the small letters, or of the capitals if there are no others."""
-
-    def with_core(self, core: float) -> "Trace":
-        return replace(self, core=core)
 
     def baseline_at(self, x: float) -> float:
         return float(self.baseline[min(max(round(x) - self.left, 0), len(self.baseline) - 1)])
@@ -51,45 +75,34 @@ class Trace:
             return left, max(0, round(baseline - self.core)), max(right, left + 1), round(baseline)
         return (
             max(left, int(lefts[inside].min())),
-            max(int(tops[inside].min()), round(baseline - 2.2 * self.core)),
+            max(int(tops[inside].min()), round(baseline - ASCENT * self.core)),
             min(right, int(rights[inside].max())),
-            min(int(bottoms[inside].max()), round(baseline + 1.1 * self.core)),
+            min(int(bottoms[inside].max()), round(baseline + DESCENT * self.core)),
         )
 
 
 def trace_line(scan: Scan, letters: Marks) -> Trace:
     """Follow the band of ink that runs through these letters."""
-    size = float(np.median(heights(letters)))
-    left, right = int(letters[:, LEFT].min()), int(letters[:, RIGHT].max())
-    across, down = centres(letters)
+    size = float(np.sort(heights(letters))[len(letters) // 2])
+    left, top, right, bottom = enclosing(letters)
     stretches = max(1, round((right - left) / (STRETCH * size)))
-    guide = _curve(across, down, widths(letters), min(1, stretches // 3))
-    reach = round(1.3 * size)
-    rows = guide(np.arange(left, right)) - reach
-    band = _straightened(scan.ink, left, rows, 2 * reach)
+    columns, reach = np.arange(scan.ink.shape[1]), round(BAND * size)
+    guide = _fit(*centres(letters), widths(letters), min(1, stretches // 3), columns) - reach
+    band = _straightened(scan.ink, left, guide[left:right], 2 * reach)
     profiles = cv2.resize(band, (stretches, 2 * reach), interpolation=cv2.INTER_AREA).T.astype(
         float
     )
     drifts, profile = _aligned(profiles, round(MAX_DRIFT * size))
     places = left + (np.arange(stretches) + 0.5) * (right - left) / stretches
-    drift = _curve(places, drifts, profiles.sum(axis=1) + 1, min(3, (stretches - 1) // 2))
-    top, bottom = _core_rows(profile, size)
-    core = max(bottom - top, 0.4 * size)
-
-    def baseline_at(x: NDArray[np.number]) -> NDArray[np.float64]:
-        return np.asarray(
-            guide(x)
-            + drift(np.clip(x, places[0] - 3 * size, places[-1] + 3 * size))
-            - reach
-            + bottom
-        )
-
-    marks = np.concatenate(
-        [letters, _small_marks(scan, letters, baseline_at(centres(scan.marks)[0]), core)]
-    )
+    degree = min(MAX_CURVE_DEGREE, (stretches - 1) // 2)
+    guide += _fit(places, drifts, profiles.sum(axis=1) + 1, degree, columns.clip(left, right))
+    x_line, base = _core_rows(profile, size)
+    core, baseline = max(base - x_line, MIN_CORE * size), guide + base
+    beside = scan.marks[(scan.marks[:, BOTTOM] > top - size) & (scan.marks[:, TOP] < bottom + size)]
+    marks = _with_small_marks(letters, beside, baseline, core)
     left = max(0, round(marks[:, LEFT].min() - MARGIN * core))
-    right = min(scan.ink.shape[1], round(marks[:, RIGHT].max() + MARGIN * core))
-    return Trace(marks, left, right, baseline_at(np.arange(left, right)), core)
+    right = min(len(columns), round(marks[:, RIGHT].max() + MARGIN * core))
+    return Trace(marks, left, right, baseline[left:right], core)
 
 
 def cut_strip(scan: Scan, trace: Trace, core: int, baseline: int, shape: tuple[int, int]) -> Pixels:
@@ -99,24 +112,25 @@ def cut_strip(scan: Scan, trace: Trace, core: int, baseline: int, shape: tuple[i
     """
     height, step = shape
     scale = trace.core / core
-    band = _straightened(
-        scan.gray, trace.left, trace.baseline - baseline * scale, round(height * scale), 255
-    )
+    tops = trace.baseline - baseline * scale
+    band = _straightened(scan.gray, trace.left, tops, round(height * scale), paper=255)
     width = max(1, round(band.shape[1] / scale / step)) * step
     method = cv2.INTER_AREA if scale > 1 else cv2.INTER_LINEAR
     strip = cv2.resize(band, (width, height), interpolation=method)
-    darkest, paper = np.quantile(strip[baseline - core : baseline, ::2], (0.02, 0.85))
-    gain = 255 / max(paper - darkest, 100)
-    return np.asarray(
-        cv2.addWeighted(strip, -gain, strip, 0, gain * max(paper, darkest + 100)), np.uint8
-    )
+    shades = np.sort(strip[baseline - core : baseline, ::3], axis=None, kind="stable")
+    darkest, paper = (int(shades[int(share * len(shades))]) for share in INK_AND_PAPER)
+    contrast = max(paper - darkest, MIN_CONTRAST)
+    table = np.interp(np.arange(256), (darkest, darkest + contrast), (255, 0))
+    return np.asarray(cv2.LUT(strip, table.round().astype(np.uint8)), np.uint8)
 
 
-def _curve(
-    x: NDArray[np.float64], y: NDArray[np.number], weights: NDArray[np.number], degree: int
-) -> np.poly1d:
-    degree = min(degree, len(np.unique(x)) - 1)
-    return np.poly1d(np.polyfit(x, y.astype(float), degree, w=np.sqrt(weights.astype(float))))
+def _fit(x: Numbers, y: Numbers, weights: Numbers, degree: int, at: Numbers) -> NDArray[np.float64]:
+    """The polynomial nearest to the points, at other places. Too few points flatten it."""
+    middle, spread = float(x.mean()), float(np.ptp(x)) + 1
+    powers = np.vander((x - middle) / spread, degree + 1)
+    weighted = powers.T * weights
+    factors = np.linalg.solve(weighted @ powers + 1e-6 * np.eye(degree + 1), weighted @ y)
+    return np.asarray(np.polyval(factors, (at - middle) / spread), float)
 
 
 def _straightened(
@@ -160,18 +174,19 @@ def _core_rows(profile: NDArray[np.float64], size: float) -> tuple[int, int]:
     )
 
 
-def _small_marks(scan: Scan, letters: Marks, baselines: NDArray[np.float64], core: float) -> Marks:
-    """The dots, accents and dashes in a line, and those that follow on at its ends."""
-    marks = scan.marks
-    rise = (baselines - centres(marks)[1]) / core
+def _with_small_marks(
+    letters: Marks, marks: Marks, baseline: NDArray[np.float64], core: float
+) -> Marks:
+    """Add the dots, accents and dashes in a line, and those that follow on at its ends."""
+    rise = (baseline[marks[:, LEFT]] - centres(marks)[1]) / core
     small = (heights(marks) < heights(letters).min()) & (
-        heights(marks) * widths(marks) > 0.025 * core**2
+        heights(marks) * widths(marks) > MIN_DOT_AREA * core**2
     )
-    marks = marks[small & (rise > -0.4) & (rise < 1.7)]
-    found = letters
-    for _ in range(3):
-        left = found[:, LEFT].min() - PUNCTUATION_REACH * core
-        right = found[:, RIGHT].max() + PUNCTUATION_REACH * core
-        near = marks[(marks[:, RIGHT] > left) & (marks[:, LEFT] < right)]
-        found = np.concatenate([letters, near])
-    return near
+    marks, found = marks[small & (rise > MARK_RISES[0]) & (rise < MARK_RISES[1])], letters
+    while len(marks):
+        near = marks[:, RIGHT] > found[:, LEFT].min() - PUNCTUATION_REACH * core
+        near &= marks[:, LEFT] < found[:, RIGHT].max() + PUNCTUATION_REACH * core
+        if not near.any():
+            break
+        found, marks = np.concatenate([found, marks[near]]), marks[~near]
+    return found

@@ -1,20 +1,20 @@
 """The adapt stage: when a book's reader is trained, and which pages it then reads again.
 
-Training is paid for by doubt. Words that the verifier could not confirm, beyond the few that any
+Training is paid for by doubt. Words that the reader is unsure of, beyond the few that any
 book has, earn steps of training; so clean print costs nothing, and JAX is never imported for it.
 """
 
-from msgspec import msgpack, structs
+from msgspec import Struct, msgpack, structs
 
 from tocstream.pipeline.adapt_state import Inbox, Progress, load, reader_key, save
 from tocstream.pipeline.store import Store, digest
 from tocstream.schemas.events import FinishAdapting, Message, ModelUpdated, SamplesVerified
 from tocstream.schemas.settings import Settings
 
-USUAL_UNVERIFIED = 0.09
-"""The share of words that stay unverified in clean print: names, numbers and rare words."""
-STEPS_A_WORD = 2.0
-"""Steps earned by each unverified word beyond that."""
+USUAL_DOUBT = 0.06
+"""The share of words that the reader doubts even in clean print: names, numbers and rare words."""
+STEPS_A_DOUBT = 1.5
+"""Steps earned by each doubtful word beyond that."""
 BASE_STEPS, STEPS_A_PAGE = 600, 5
 """No book earns more than this."""
 ROUND_STEPS = 200
@@ -23,6 +23,12 @@ FIRST_ROUND_WORDS = 1500
 GROWTH = 3
 """While pages arrive, a round waits until there are this many times the words of the last one."""
 MAX_ROUNDS = 8
+
+
+class Doubts(Struct):
+    """The part of `PageSamples` that `accept` needs, without importing the reader."""
+
+    doubts: int
 
 
 def accept(event: SamplesVerified | FinishAdapting, store: Store, settings: Settings) -> bool:
@@ -39,7 +45,7 @@ def accept(event: SamplesVerified | FinishAdapting, store: Store, settings: Sett
         inbox = Inbox(
             pages=inbox.pages + 1,
             words=inbox.words + event.words,
-            verified=inbox.verified + event.verified,
+            doubts=inbox.doubts + msgpack.decode(store.read(event.samples), type=Doubts).doubts,
             finish=finish if closed else None,
         )
         save(store, event.book_id, inbox)
@@ -70,8 +76,8 @@ def step(book_id: str, store: Store, settings: Settings) -> tuple[list[Message],
 
 def steps_due(inbox: Inbox, progress: Progress, settings: Settings) -> int:
     """The length of the round that should run now, or 0."""
-    doubt = inbox.words - inbox.verified - USUAL_UNVERIFIED * inbox.words
-    earned = min(STEPS_A_WORD * doubt, BASE_STEPS + STEPS_A_PAGE * inbox.pages)
+    doubt = inbox.doubts - USUAL_DOUBT * inbox.words
+    earned = min(STEPS_A_DOUBT * doubt, BASE_STEPS + STEPS_A_PAGE * inbox.pages)
     steps = int(min(earned - progress.steps, ROUND_STEPS))
     has_grown = inbox.words >= max(FIRST_ROUND_WORDS, GROWTH * progress.words)
     wanted = has_grown or (inbox.finish is not None and progress.gaining)

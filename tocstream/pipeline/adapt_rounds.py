@@ -102,7 +102,7 @@ def _round(version: int, samples: int, tally: Tally, *, kept: bool = True) -> Ro
 
 
 def _notes(book_id: str, store: Store, finish: FinishAdapting | None) -> list[SamplesVerified]:
-    """The newest scan of each page, in the order of the page ids; of a closed book, only its own."""
+    """The newest scan of each page, in the order of their ids; of a closed book, only its own."""
     folder = reader_key(book_id, "notes")
     notes = [
         msgpack.decode(store.read(f"{folder}/{name}"), type=SamplesVerified)

@@ -23,7 +23,7 @@ class Inbox(Struct, kw_only=True):
     format_version: int = FORMAT_VERSION
     pages: int = 0
     words: int = 0
-    verified: int = 0
+    doubts: int = 0
     finish: FinishAdapting | None = None
 
 

@@ -45,10 +45,14 @@ def read_scan(
     if sent.reread:
         return layout, []
     tally = tally_of([word for row in page.rows for word in row.readings])
-    teaches = tally.doubtful > CLEAN_PAGE_DOUBT * tally.words
+    teaches = page.doubts > CLEAN_PAGE_DOUBT * tally.words
     lines = [LineSample.of(row.strip, row.hints, row.hinted) for row in page.rows if teaches]
     samples = PageSamples(
-        version=progress.version, tally=tally, reader_words=page.reader_words, lines=lines
+        version=progress.version,
+        tally=tally,
+        reader_words=page.reader_words,
+        doubts=page.doubts,
+        lines=lines,
     )
     key = reader_key(sent.book_id, "samples", digest(sent.page_id, sent.stamp, progress.version))
     store.write(key, msgpack.encode(samples))
@@ -77,7 +81,7 @@ def starting_reader(lang: str, settings: Settings) -> Reader:
 
 
 def is_fluent(reader: Reader, lang: str, tessdata: Path | None) -> bool:
-    """Whether the reader was pre-trained on the script of these languages, and has their letters."""
+    """Whether the reader was pre-trained on these languages' script, and has their letters."""
     known = set("".join(reader.weights.alphabet))
     return all(
         words.script == reader.weights.script

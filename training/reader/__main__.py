@@ -24,7 +24,7 @@ from training.reader.strips import CORE_HEIGHTS, MAX_SYMBOLS, STRIP_WIDTH, alpha
 KEPT_BATCHES = 1000
 LINES_A_TASK = 40
 USES_A_STRIP = 2
-"""Rendering waits when it is this far ahead. Where it cannot keep up, strips are used more often."""
+"""Rendering waits when it is this far ahead. Where it cannot keep up, strips are used more."""
 WEIGHT_DECAY = 0.03
 WARM_UP_STEPS = 50
 DECAY_SHARE = 0.7

@@ -26,14 +26,15 @@ tesseract-ocr-fra tesseract-ocr-mal tesseract-ocr-san tesseract-ocr-hin"""
 FONTS = {
     "old": r"""IMFe(EN|FL)(rm|it)|EBGaramond(08|12)-(Regular|Italic)\.otf|Cardo|Fanwood|LindenHill
         |GoudyBook|Coelacanth(Italic|Bold)?\.|LibreCaslon|fbb-|Baskervaldx|BaskervilleF
-        |GaramondLibre-(Regular|Italic)|Ibarra\w*-(Regular|Italic)|QTCaslan(-|\.)|QTGaromand|QTBasker
-        |QTOldGoudy|Cochineal-(Roman|Italic)|ETbb-(Regular|Italic)|OldStandard.*otf|Theano.*Regular""",
+        |GaramondLibre-(Regular|Italic)|Ibarra\w*-(Regular|Italic)|QTCaslan(-|\.)|QTGaromand
+        |QTBasker|QTOldGoudy|Cochineal-(Roman|Italic)|ETbb-(Regular|Italic)
+        |OldStandard.*otf|Theano.*Regular""",
     "roman": r"""texgyre(termes|schola|bonum|pagella)-|lmroman(7|10|12)-(regular|italic|bold)\.
         |LibreBodoni|QTBodini(-|\.)|QTSchoolC|QTBookmann|QTAgate|LinLibertine_R(I|B)?\.otf|GFSDidot[^_]
         |GFSBodoni|STIXGeneral-|XCharter-(Roman|Italic|Bold)\.|Erewhon-(Regular|Italic|Bold)\.
         |(Berenis|Romande|Tribun|Accanthis|Baskervald)ADF(Pro|Std)-(Regular|Italic|Bold)\.
-        |PlayfairDisplay-(Regular|Italic|Black)\.|LiberationSerif-(Regular|Italic)|Domitian-(Roman|It)
-        |LibreBaskerville|CrimsonPro-(Regular|Italic)\.|SourceSerifPro-(Regular|Bold)\.""",
+        |PlayfairDisplay-(Regular|Italic|Black)\.|LiberationSerif-(Regular|Italic)
+        |Domitian-(Roman|It)|LibreBaskerville|CrimsonPro-(Regular|Italic)\.|SourceSerifPro-(Regular|Bold)\.""",
     "plain": r"""texgyre(heros|heroscn|cursor|adventor)-(regular|bold|italic)\.|lmsans10-(reg|bold\.)
         |lmmono10-(reg|ital)|GNUTypewriter|SourceSansPro-(Regular|Bold)\.|GilliusADF-(Regular|Bold)\.
         |LibreFranklin-(Regular|Black)\.|QTOptimum\.|Arvo-Regular|QTLetterGoth\.""",
@@ -44,8 +45,8 @@ FONTS = {
     "malayalam-old": r"(Manjari|Gayathri|Chilanka|Dyuthi|Keraleeyam|Karumbi|Uroob)-|RIT-Sundar",
     "malayalam-new": r"Noto(Sans|Serif)Malayalam-|(Lohit|Samyak)-Malayalam|RaghuMalayalam",
     "devanagari-old": r"chandas|nakula|sahadeva|Shobhika|AnnapurnaSIL|NotoSerifDevanagari-",
-    "devanagari-new": r"""NotoSansDevanagari-|(Lohit|Samyak)-Devanagari|Sarai|Gargi|kalimati|samanata
-        |Aksharyogini|Eczar-(Regular|SemiBold)""",
+    "devanagari-new": r"""NotoSansDevanagari-|(Lohit|Samyak)-Devanagari|Sarai|Gargi|kalimati
+        |samanata|Aksharyogini|Eczar-(Regular|SemiBold)""",
 }
 """The start of the file names in each group of faces."""
 

@@ -81,6 +81,8 @@ class Lexicon:
     def _look_up(self, part: str) -> bool:
         word = part.replace("ſ", "s")
         forms = {word, word[0].lower() + word[1:]}
+        if "s" in word:  # the Fraktur list has long s throughout
+            forms |= {form.replace("s", "ſ") for form in forms}
         if word.isupper():
             forms |= {word.lower(), word.capitalize()}
         elif not word.isascii():  # Tesseract's Indic lists spell with joiners

@@ -60,8 +60,9 @@ def score_frames(parameters: Parameters, strips: Any, convolve: Convolution = co
     image = xp.swapaxes(strips, 1, 2)[..., None].astype(xp.float32) / 255
     for index, (kernel, stride, _) in enumerate(IMAGE_LAYERS):
         image = convolve(image, parameters[f"image{index}"], kernel, stride)
-        image += parameters[f"image{index}_bias"]
-        image = xp.maximum(image, 0)
+        columns = image.reshape(*image.shape[:2], -1)  # NumPy is slow on a short last axis
+        columns += xp.tile(parameters[f"image{index}_bias"], image.shape[2])
+        image = xp.maximum(columns, 0).reshape(image.shape)
     frames = _dense(parameters, "column", image.reshape(*image.shape[:2], -1))
     for index, dilation in enumerate(DILATIONS):
         context = _with_neighbours(_normalised(frames), dilation)
@@ -85,4 +86,5 @@ def _with_neighbours(frames: Any, distance: int) -> Any:
 
 
 def _normalised(values: Any) -> Any:
-    return values * ((values * values).mean(axis=-1, keepdims=True) + 1e-5) ** -0.5
+    squares = values.__array_namespace__().vecdot(values, values)[..., None]
+    return values * (squares / CHANNELS + 1e-5) ** -0.5

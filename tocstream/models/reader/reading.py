@@ -23,12 +23,12 @@ HINT_SLACK = 2
 """Frames by which Tesseract's boxes may be off."""
 TRUSTED_HINT = 0.85
 """From this confidence on, Tesseract is believed about symbols that the reader does not have."""
-VERIFIED_CONFIDENCE = 0.9
+VERIFIED_CONFIDENCE = 0.99
 GLANCE_CONFIDENCE = 0.8
 KNOWN_RISK_SHARE = 0.2
 """Of the rivals to a known word, about this share are words too."""
-SURE_CONFIDENCE = 0.97
-"""From here on a word that nothing confirms is still not worth asking Tesseract about."""
+SURE_SUPPORTED, SURE_ALONE = 0.9, 0.97
+"""From these confidences on, a word is not worth asking Tesseract about."""
 CONVENTIONS = str.maketrans("‘’“”„", '\'\'"""', " ")
 """Differences between texts that are no misreading."""
 
@@ -50,12 +50,16 @@ class Reading:
     stop: int
     text: str
     confidence: float
-    verified: bool
-    """The image is clear, and a list, the rest of the book or Tesseract has the same word."""
+    supported: bool
+    """A list, the rest of the book or Tesseract has the same word, and the image has no veto."""
+
+    @property
+    def verified(self) -> bool:
+        return self.supported and self.confidence >= VERIFIED_CONFIDENCE
 
     @property
     def doubtful(self) -> bool:
-        return not self.verified and self.confidence < SURE_CONFIDENCE
+        return self.confidence < (SURE_SUPPORTED if self.supported else SURE_ALONE)
 
 
 @dataclass(frozen=True)
@@ -108,9 +112,13 @@ class Reader:
         ).strip()
         if self.lexicon.knows(text):
             return Reading(
-                start, stop, text, 1 - (1 - confidence) * KNOWN_RISK_SHARE, verified=True
+                start, stop, text, 1 - (1 - confidence) * KNOWN_RISK_SHARE, supported=True
             )
-        return Reading(start, stop, text, confidence, verified=False) if confidence > 0.99 else None
+        return (
+            Reading(start, stop, text, confidence, supported=False)
+            if confidence > VERIFIED_CONFIDENCE
+            else None
+        )
 
     def read_hinted(self, frames: Floats, hints: Sequence[Hint]) -> list[Reading]:
         """Tesseract has found the words: one reading for each hint."""
@@ -125,7 +133,10 @@ class Reader:
         codes = self.weights.encode(said)
         if hint and codes is None and hint.confidence >= TRUSTED_HINT:
             text = to_text(said)
-            return Reading(start, stop, text, hint.confidence, self.lexicon.knows(text))
+            known = self.lexicon.knows(text)
+            return Reading(
+                start, stop, text, VERIFIED_CONFIDENCE if known else hint.confidence, known
+            )
         own = decoding.without_outer_spaces(frames[start:stop])
         seen = self.candidates(own, codes)
         if len(seen) < 2:
@@ -147,7 +158,7 @@ class Reader:
             stop,
             text,
             confidence,
-            confidence >= VERIFIED_CONFIDENCE and supported and not vetoed,
+            supported and not vetoed,
         )
 
     def candidates(self, frames: Floats, said: Codes | None) -> dict[str, float]:
@@ -174,12 +185,10 @@ def _plain(text: str) -> str:
     return text.translate(CONVENTIONS)
 
 
-def _edits(text: str, said: str) -> float:
+def _edits(text: str, said: str) -> int:
     """How far a text is from what Tesseract said. It cannot see the dot reph, nor long s as such,
     and it guesses at the case of small capitals."""
     text, said = _plain(text).replace("\u0d4e", ""), _plain(said).replace("ſ", "s")
-    text = min(
-        (text.replace("ſ", guise) for guise in "sf"),
-        key=lambda form: Levenshtein.distance(form, said),
+    return min(
+        Levenshtein.distance(text.replace("ſ", guise).lower(), said.lower()) for guise in "sf"
     )
-    return (Levenshtein.distance(text, said) + Levenshtein.distance(text.lower(), said.lower())) / 2

@@ -77,4 +77,6 @@ class PageSamples(Struct, frozen=True, kw_only=True):
     """Of the weights that read the page."""
     tally: Tally
     reader_words: int
+    doubts: int
+    """Words that the reader doubted before it heard Tesseract."""
     lines: list[LineSample]

@@ -1,7 +1,8 @@
 """Text as the reader sees it: symbols in the order in which they are printed, left to right.
 
 Unicode stores some vowel signs after a consonant cluster although they are printed before it, and
-the reph the other way round. And a consonant with its virama is one symbol here, as stacked conjuncts leave no room for two.
+the reph the other way round. A consonant with its virama is one symbol here, as stacked conjuncts
+leave no room for two.
 """
 
 import re
