@@ -14,11 +14,11 @@ from tocstream.schemas.layout import LAYOUT_VERSION, Bookmark, Layout, Line, Lin
 _FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
 _FILLED_AND_STROKED = 48  # how word processors embolden a font that has no bold face
 _BOLD_NAME = re.compile(
-    r"bold|black|heavy|demi|semibd|medi(?!a)|[-,]bd|-b$|^(cm|sf|ec|lm)(ss)?[bs]x|^cmb\d|w[6-9]$"
+    r"bold|black|heavy|demi|semibd|medi(?!a)|[-,]bd|[-.]b$|^(cm|sf|ec|lm)(ss)?[bs]x|^cmb\d|w[6-9]$"
     r"|(libertine|biolinum)[a-z]?b",
     re.IGNORECASE,
 )
-_ITALIC_NAME = re.compile(r"ital|obli|-it$|^(cm|sf|ec)(ti|sl|bxti|bi)\d", re.IGNORECASE)
+_ITALIC_NAME = re.compile(r"ital|obli|-it$|\.b?i$|^(cm|sf|ec)(ti|sl|bxti|bi)\d", re.IGNORECASE)
 _QUARTER_TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
 _LEVEL_COSINE = 0.98
 _LINKED_END_PAGES = 40
@@ -61,13 +61,20 @@ def _lines(blocks: list[_Raw]) -> list[Line]:
     lines = []
     for index, block in enumerate(blocks):
         for line in block["lines"]:
-            spans = []
-            baseline, largest = 0.0, -1.0
+            spans: list[Span] = []
+            baseline, largest, style = 0.0, -1.0, None
             for span in line["spans"]:
-                text, size, font = span["text"], span["size"], span["font"]
-                bold, italic = _face(font, span["flags"], span["char_flags"])
-                spans.append(Span(text, span["bbox"], size, font, bold, italic, span["color"]))
-                if size > largest and text and not text.isspace():
+                text, size, box = span["text"], span["size"], span["bbox"]
+                blank = not text or text.isspace()
+                own = (span["font"], span["flags"], span["char_flags"] & _FILLED_AND_STROKED)
+                if spans and (blank or (own, size, span["color"]) == style):
+                    last = spans[-1]  # TeX's spaces would each be a span
+                    last.text += text
+                    last.box = (*last.box[:2], max(box[2], last.box[2]), last.box[3])
+                else:
+                    spans.append(Span(text, box, size, own[0], *_face(*own), span["color"]))
+                    style = (own, size, span["color"])
+                if size > largest and not blank:
                     baseline, largest = span["origin"][1], size
             if largest >= 0:
                 horizontal = line["dir"][0] > _LEVEL_COSINE

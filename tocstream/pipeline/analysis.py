@@ -10,11 +10,12 @@ from statistics import fmean
 
 from tocstream.models.headings.model import HeadingModel, decode_model, shipped_model
 from tocstream.models.page_kind.tree import PageTree, shipped_tree
-from tocstream.pipeline.outline import Evidence, classify_page, decide, gather
+from tocstream.pipeline.outline import Evidence, classify_page, decide, gather, nest
 from tocstream.schemas.errors import InputError, UsageError
 from tocstream.schemas.layout import Box
 from tocstream.schemas.record import Entry
 from tocstream.toc.body import Body
+from tocstream.toc.bookmarks import believed_bookmarks, with_bookmarks
 from tocstream.toc.page import BLANK, StudiedPage, study_page
 from tocstream.toc.rows import Row
 from tocstream.toc.sections import Section
@@ -75,7 +76,11 @@ def analyse_book(
 ) -> Analysis:
     """None stands for a page that is unread or failed. `corrections` say which are contents."""
     evidence = gather([page or BLANK for page in pages], models.tree, corrections)
-    return report(evidence, decide(evidence, models.headings))
+    sections = decide(evidence, models.headings)
+    if bookmarks := believed_bookmarks(evidence.finder):
+        sections = with_bookmarks(sections, bookmarks, evidence.finder)
+        nest(evidence.body, sections, models.headings.nests)
+    return report(evidence, sections)
 
 
 def report(evidence: Evidence, sections: Sequence[Section]) -> Analysis:
@@ -86,7 +91,9 @@ def report(evidence: Evidence, sections: Sequence[Section]) -> Analysis:
     ]
     return Analysis(
         entries=entries,
-        toc_pages=sorted(index + 1 for run in contents.runs for index in run.pages),
+        toc_pages=sorted(
+            index + 1 for run in contents.runs if not run.local for index in run.pages
+        ),
         labels=[
             str(label) if label else page.layout.declared_label
             for page, label in zip(body.pages, body.labels, strict=True)

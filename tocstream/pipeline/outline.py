@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from tocstream.toc.body import Body, Heading, survey
 from tocstream.toc.levels import assign_levels
 from tocstream.toc.linking import Finder
 from tocstream.toc.page import StudiedPage
+from tocstream.toc.pruning import without_cover, without_skipped
+from tocstream.toc.repair import repair_numbers
 from tocstream.toc.sections import (
     Section,
     heading_section,
@@ -26,10 +29,9 @@ from tocstream.toc.sections import (
 )
 from tocstream.toc.witnesses import Contents, Guess, find_contents
 
-WORTH_WEIGHING = 0.2
-"""A heading less likely than this by its looks, and in a style as unlikely, is dropped at once."""
-KEPT = 0.42
-"""The least confidence of a heading that no printed contents list."""
+LIKELY = 0.33
+"""The least probability of a heading, as the mean of its own and its style's."""
+_LISTED_STYLE = 0.55  # of the likely headings in a style
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Evidence:
     listed: list[Section]
     headings: list[Heading]
     features: Matrix
+
+    def without_contents(self) -> "Evidence":
+        """As if the book printed no contents."""
+        return replace(self, contents=Contents([], {}), listed=[])
 
 
 def classify_page(
@@ -64,7 +70,7 @@ def gather(
     finder = Finder(body)
     contents = find_contents(finder, guesses, {n - 1: kind for n, kind in corrections.items()})
     headings = outside_contents(body, contents)
-    listed = listed_sections(contents)
+    listed = listed_sections(body, contents)
     return Evidence(body, finder, contents, listed, headings, heading_features(body, headings))
 
 
@@ -72,18 +78,25 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
     """The listed sections, and the headings that look the part, in reading order."""
     own = looks.predict(evidence.features)
     groups = style_groups(evidence.headings)
-    in_style = (np.bincount(groups, own) / np.bincount(groups))[groups] if len(own) else own
-    probabilities = dict(zip(evidence.headings, own.tolist(), strict=True))
-    listed = [replace(s, probability=probabilities.get(s.heading, 0.0)) for s in evidence.listed]
-    styles = {section.heading.style for section in listed if section.heading and section.run == 0}
-    styles.discard(evidence.body.style)
-    likely = [
-        heading
-        for heading, value in zip(evidence.headings, np.maximum(own, in_style), strict=True)
-        if value >= WORTH_WEIGHING / (2 if heading.style in styles else 1)
-    ]
-    found = [heading_section(h, probabilities[h]) for h in unlisted(likely, listed)]
-    return in_reading_order(listed + found)
+    main = {section.heading for section in evidence.listed if section.run == 0}
+    is_listed = np.array([heading in main for heading in evidence.headings], bool)
+    counts = np.bincount(groups)
+    of_style = (np.bincount(groups, own) / counts)[groups]
+    share = (np.bincount(groups, is_listed) / counts)[groups]
+    # The entries that the body confirms teach which styles this book uses for headings.
+    likely = (own + of_style) / 2 >= LIKELY * (1 - share / 2)
+    index = {heading: n for n, heading in enumerate(evidence.headings)}
+    found = unlisted(compress(evidence.headings, likely), evidence.listed)
+    sections = [*map(replace, evidence.listed), *map(heading_section, found)]
+    for section in sections:
+        if section.heading in index:
+            n = index[section.heading]
+            section.probability, section.style_probability = float(own[n]), float(of_style[n])
+            section.in_listed_style = bool(share[n] >= _LISTED_STYLE)
+    sections = without_cover(in_reading_order(sections), evidence.contents)
+    if any(page.scanned for page in evidence.body.pages):
+        repair_numbers(sections)
+    return sections
 
 
 def nest(body: Body, sections: Sequence[Section], nests: Forest) -> None:
@@ -92,14 +105,17 @@ def nest(body: Body, sections: Sequence[Section], nests: Forest) -> None:
     assign_levels(sections, lambda a, b: nests.predict_one(pairs.features(a, b)))
 
 
+def choose(evidence: Evidence, looks: Forest, nests: Forest) -> list[Section]:
+    """The book's sections, with their levels."""
+    sections = propose(evidence, looks)
+    nest(evidence.body, sections, nests)
+    return without_skipped(sections)
+
+
 def decide(evidence: Evidence, model: HeadingModel) -> list[Section]:
     """The book's sections, with their levels and confidences."""
-    sections = propose(evidence, model.looks)
-    nest(evidence.body, sections, model.nests)
-    confidences = model.keeps.predict(keeping_features(sections, evidence.contents))
-    for section, confidence in zip(sections, confidences.tolist(), strict=True):
+    sections = choose(evidence, model.looks, model.nests)
+    confidences = model.keeps.predict(keeping_features(sections)).tolist()
+    for section, confidence in zip(sections, confidences, strict=True):
         section.confidence = confidence
-    kept = [section for section in sections if section.run == 0 or section.confidence >= KEPT]
-    if len(kept) < len(sections):
-        nest(evidence.body, kept, model.nests)
-    return kept
+    return sections

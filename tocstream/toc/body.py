@@ -1,7 +1,7 @@
 """The book as a whole: its body type, page labels, furniture, and all that might be a heading."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -44,6 +44,13 @@ class Heading(Struct, eq=False, gc=False):
     @property
     def capitals(self) -> bool:
         return self.text[self.number.end if self.number else 0 :].isupper()
+
+    @property
+    def kind(self) -> Hashable:
+        """Headings of one rank look alike in all of this."""
+        number = self.number
+        scheme = (len(number.path), number.division, ")" in number.form) if number else None
+        return self.style, self.run_in, self.capitals, scheme
 
     @property
     def off_centre(self) -> float:
@@ -114,7 +121,9 @@ def _headings_on(
         first = passage.rows[0]
         following = passages[order + 1] if order + 1 < len(passages) else None
         forms = [[first.lead]] if first.lead else []
-        if len(passage.rows) <= LONGEST_HEADING and (first.beside < 3 or first.style > body):
+        if len(passage.rows) <= LONGEST_HEADING and (
+            first.beside < 3 or first.style.size > body.size
+        ):
             forms.append(passage.rows)
         for rows in forms:
             text = rows[0].text if len(rows) == 1 else join_rows([row.text for row in rows])
@@ -135,6 +144,8 @@ def _headings_on(
 
 def _stands_out(heading: Heading, body: Style, spacing: float) -> bool:
     style, passage, text = heading.style, heading.passage, heading.text
+    if len(text) == 1 and text.isascii() and not text.isdecimal() and text not in "IVX":
+        return False  # a drop capital, or a letter of an index
     if style.size > body.size * _LARGER:
         return True
     if passage.rows[0].beside > 1 or not any(map(str.isalpha, text)):
@@ -144,7 +155,7 @@ def _stands_out(heading: Heading, body: Style, spacing: float) -> bool:
     if text[0].islower() or not text[0].isalnum() or style.size < 0.7 * body.size:
         return False
     apart = not 0 < passage.above < spacing * style.size * _SET_APART
-    if style.italic or style.color != body.color or text.isupper():
+    if style.italic or style.color != body.color or text.isupper() or style.font != body.font:
         return apart or heading.number is not None
     short = len(heading.rows) <= 2 and (text[-1] not in ".,;" or len(text) < 50)
     return short and apart and not passage.rows[0].beside
@@ -159,11 +170,13 @@ def _is_title_of(above: Heading, title: Heading, body: Style) -> bool:
         return False
     if title.number and (title.number.division or len(title.number.path) > 1):
         return False
+    if title.number and title.number.form != "A":
+        return False
     size = max(above.style.size, title.style.size)
     near = title.rows[0].baseline - above.rows[-1].baseline < _TITLE_UNDER_NUMBER * size
     displayed = title.style.size > body.size * _LARGER or title.style.bold or title.capitals
     if number.division:
-        return near and (displayed or title.off_centre < 1)
+        return near and (displayed or title.off_centre < 1 or title.style.italic)
     return near and displayed and (above.style.size > body.size * _LARGER or number.form == "I")
 
 

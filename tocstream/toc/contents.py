@@ -24,6 +24,7 @@ _NUMBER_COLUMN = 5.0
 """Titles wrap at most this far before the right edge of the page numbers."""
 _LOOSEST_WRAP = 2.1
 _TIGHTER = 0.88  # times the usual distance between entries
+_OPENING_BANDS = 10
 _LONGEST_TITLE = 400  # characters
 
 
@@ -35,7 +36,7 @@ class PrintedEntry:
     label: Label | None
     box: Box
     indent: float
-    """From the column's left edge to the first letter or digit, in points."""
+    """Where it starts, in points from an edge that all pages of the contents share."""
     style: Style
     centred: bool
     rows: list[ContentsRow]
@@ -73,12 +74,16 @@ def read_listing(bands: list[list[Row]], scanned: bool) -> Listing:
 
 def find_title(bands: list[list[Row]]) -> Row | None:
     """The largest row that says "Contents"; failing that, one that says "Index" or the like."""
-    short = [(row, fold(row.text)) for band in bands if len(band) < 4 for row in band[:2]
-             if len(row.text) < 40 and not row.text[-1].isdecimal()]  # fmt: skip
-    for pattern in (CONTENTS_TITLE, INDEX_TITLE):
-        if titles := [row for row, key in short if pattern.fullmatch(key)]:
-            return max(titles, key=lambda row: row.style.size)
-    return None
+    short = [
+        (row, fold(row.text))
+        for band in bands
+        for row in band[:3]
+        if len(row.text) < 40 and not row.text[-1].isdecimal()
+    ]
+    if titles := [row for row, key in short if CONTENTS_TITLE.fullmatch(key)]:
+        return max(titles, key=lambda row: row.style.size)
+    alone = {id(band[0]) for band in bands[:_OPENING_BANDS] if len(band) == 1}
+    return next((r for r, key in short if id(r) in alone and INDEX_TITLE.fullmatch(key)), None)
 
 
 def _opens_other_list(row: ContentsRow) -> bool:
@@ -100,7 +105,10 @@ def _read_entries(rows: list[ContentsRow]) -> list[PrintedEntry]:
             groups[-1].append(row)
         else:
             groups.append([row])
-    return [entry for group in groups if (entry := _make_entry(group, left, right))]
+    # Facing pages have different margins, and a page may hold only indented entries.
+    flush = any(row.label and not row.loose and not row.label_first for row in rows)
+    origin = right if flush else left
+    return [entry for group in groups if (entry := _make_entry(group, left, right, origin))]
 
 
 def _is_author(group: list[ContentsRow], row: ContentsRow) -> bool:
@@ -151,7 +159,9 @@ def _continues(
     return lower or open_ended or tight or (full and (row.label or has_label) is not False)
 
 
-def _make_entry(group: list[ContentsRow], left: float, right: float) -> PrintedEntry | None:
+def _make_entry(
+    group: list[ContentsRow], left: float, right: float, origin: float
+) -> PrintedEntry | None:
     first = group[0]
     split = next((i for i in range(1, len(group)) if _is_author(group[:i], group[i])), len(group))
     text = join_rows(row.text for row in group[:split] if row.text)
@@ -166,7 +176,7 @@ def _make_entry(group: list[ContentsRow], left: float, right: float) -> PrintedE
         author=tidy(BYLINE.sub("", author, count=1) if BYLINE.match(author) else author) or None,
         label=next((row.label for row in group if row.label), None),
         box=(first.left, first.top, max(row.end for row in group), group[-1].bottom),
-        indent=first.left - left,
+        indent=first.left - origin,
         style=main.style,
         centred=first.left > left + 3 * size
         and not first.label

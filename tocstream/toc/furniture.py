@@ -56,7 +56,7 @@ def _edge_rows(page: StudiedPage, body_size: float) -> list[_EdgeRow]:
         if not _EDGE < height < 1 - _EDGE or (band is bands[-1] and len(band[0].text) < 5):
             for row in band[:4]:
                 key = fold(row.text)
-                if row.style.size <= _LARGEST_HEAD * body_size and not row.text[0].isdecimal():
+                if row.style.size <= _LARGEST_HEAD * body_size:
                     key = key.translate(_NO_DIGITS)
                 edges.append(_EdgeRow(row, key, height))
     return edges

@@ -1,24 +1,98 @@
 """Levels: each section goes under the open section that most likely contains it."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from math import log
 
 from tocstream.toc.sections import Section
 
+Contains = Callable[[int, int], float]
+"""The probability that one section, if it is still open, contains a later one."""
+
 _DEEPEST = 8
 _SUREST = 0.995
+_CLEAR_INDENT = 1.0  # ems
+_CERTAIN = 50.0  # log odds
 
 
-def assign_levels(sections: Sequence[Section], contains: Callable[[int, int], float]) -> None:
-    """Set `level`, given the probability that one section, if still open, contains a later one."""
-    open_sections: list[int] = []
-    for index, section in enumerate(sections):
-        best = 0
-        odds = best_odds = 0.0
-        for depth, earlier in enumerate(open_sections[: _DEEPEST - 1], 1):
+def assign_levels(sections: Sequence[Section], contains: Contains) -> None:
+    """Nest the surest sections first, so that no stray heading can upset them, then the others."""
+    chapters = {s.number.path[0] for s in sections if s.number and s.run == 0}
+    ranks = [_rank(section, chapters) for section in sections]
+    floors = _floors(sections, ranks)
+    for rank in sorted(set(ranks)):
+        upcoming = iter(
+            [*(s.level for s, own in zip(sections, ranks, strict=True) if own < rank), 1]
+        )
+        next_level = next(upcoming)
+        open_sections: list[int] = []
+        for index, (section, own) in enumerate(zip(sections, ranks, strict=True)):
+            if own < rank:
+                open_sections[section.level - 1 :] = [index]
+                next_level = next(upcoming)
+            elif own == rank:
+                over = floors.get(index)
+                floor = sections[over].level + 1 if over in open_sections else 1
+                _open(index, open_sections, sections, contains, max(next_level, floor))
+
+
+def _rank(section: Section, listed_chapters: set[int]) -> int:
+    """Parts and chapters count as listed: contents often print them where they cannot be read."""
+    number = section.number
+    if section.run == 0 or section.bookmark_level is not None:
+        return 0
+    if number and number.division in ("part", "chapter"):
+        return 0
+    return 1 if number and len(number.path) > 1 and number.path[0] in listed_chapters else 2
+
+
+def _floors(sections: Sequence[Section], ranks: Sequence[int]) -> dict[int, int]:
+    """A heading between two printed entries, in a style that is seldom listed, is under the first."""
+    listed = [n for n, section in enumerate(sections) if section.run == 0]
+    return {
+        index: above
+        for above, below in pairwise(listed)
+        for index in range(above + 1, below)
+        if not sections[index].in_listed_style and ranks[index] == 2
+    }
+
+
+def _open(
+    index: int,
+    open_sections: list[int],
+    sections: Sequence[Section],
+    contains: Contains,
+    least: int,
+) -> None:
+    """Close as many sections as is likeliest, but leave the new one at level `least` or below."""
+    kept = least - 1
+    odds = best_odds = 0.0
+    for depth, earlier in enumerate(open_sections[kept : _DEEPEST - 1], least):
+        if (settled := _settled(sections[earlier], sections[index])) is not None:
+            odds += _CERTAIN if settled else -_CERTAIN
+        else:
             probability = min(max(contains(earlier, index), 1 - _SUREST), _SUREST)
             odds += log(probability / (1 - probability))
-            if odds > best_odds:
-                best, best_odds = depth, odds
-        open_sections[best:] = [index]
-        section.level = best + 1
+        if odds > best_odds:
+            kept, best_odds = depth, odds
+    open_sections[kept:] = [index]
+    sections[index].level = kept + 1
+
+
+def _settled(above: Section, below: Section) -> bool | None:
+    """What needs no weighing: bookmarks, dotted numbers, a clear indent, or one and the same style."""
+    if above.bookmark_level and below.bookmark_level:
+        return above.bookmark_level < below.bookmark_level
+    a, b = above.number, below.number
+    if a and b and a.form == b.form and len(b.path) > 1:
+        if len(a.path) > 1:
+            return len(b.path) > len(a.path) and b.path[: len(a.path)] == a.path
+        if a.path[0] == b.path[0] and not b.division:
+            return True
+    if above.printed and below.printed and above.run == below.run:
+        indent = (below.printed.indent - above.printed.indent) / below.printed.style.size
+        plain = not (a or above.printed.centred or below.printed.centred)
+        return True if plain and not b and _CLEAR_INDENT < indent < 4 * _CLEAR_INDENT else None
+    if above.heading and below.heading and above.heading.kind == below.heading.kind:
+        return False
+    return None

@@ -108,6 +108,8 @@ def _read_line(line: Line, drawn: int) -> Row | None:
             first, last = words[0], words[-1]
             style = Style(round(first.size, 1), first.bold, first.italic, first.font, first.color)
             opening = "".join([span.text for span in words]).strip()
+            if opening.endswith((".", ":")) and len(opening) > _LONGEST_NUMBER:
+                main = spans[len(words)]  # the line is a paragraph's, however long its lead
             lead = Row(opening, left, top, last.box[2], bottom, line.baseline, style, None, 0, 0)
     stripped = text.strip(" \t\n\xa0\u200b\u2002\u2003\u3000")
     if not stripped or size <= 0:

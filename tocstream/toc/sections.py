@@ -1,6 +1,6 @@
 """Sections: printed entries and body headings merged into one list, in reading order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,8 +10,10 @@ from tocstream.toc.linking import SURE, Place
 from tocstream.toc.numerals import Number, parse_number
 from tocstream.toc.rows import Row
 from tocstream.toc.text import fold, tidy
-from tocstream.toc.vocabulary import CONTENTS_TITLE
+from tocstream.toc.vocabulary import CONTENTS_TITLE, standard_kind
 from tocstream.toc.witnesses import Contents, Linked
+
+_EXCEPTIONS = 0.15  # of the printed entries
 
 
 @dataclass(eq=False)
@@ -28,22 +30,28 @@ class Section:
     place: Place | None = None
     run: int | None = None
     """Which of the book's printed contents lists it."""
-    indent: float = 0.0
     probability: float = 0.0
     """That the heading is one, by its looks alone."""
+    style_probability: float = 0.0
+    in_listed_style: bool = False
+    """Most headings that look like this one are in the printed contents."""
     bookmark_level: int | None = None
     level: int = 1
     confidence: float = 0.0
 
+    @property
+    def standard(self) -> int:
+        return standard_kind(fold(self.title))
 
-def listed_sections(contents: Contents) -> list[Section]:
+
+def listed_sections(body: Body, contents: Contents) -> list[Section]:
     """The entries of all the printed contents, each section once."""
     sections: list[Section] = []
     seen: set[object] = set()
     for index, run in enumerate(contents.runs):
         fresh = [
             section
-            for section in _sections_of(run.entries, index)
+            for section in _sections_of(body, run.entries, index)
             if seen.isdisjoint(_identities(section)) and (index == 0 or section.heading)
         ]
         seen.update(identity for section in fresh for identity in _identities(section))
@@ -56,7 +64,7 @@ def _identities(section: Section) -> list[object]:
     return [(section.page, fold(section.title)), *map(id, rows)]
 
 
-def _sections_of(entries: list[Linked], run: int) -> Iterable[Section]:
+def _sections_of(body: Body, entries: list[Linked], run: int) -> Iterable[Section]:
     position = (-1, 0.0)
     numbered = sum(linked.entry.label is not None for linked in entries) > len(entries) / 4
     for linked in entries:
@@ -70,21 +78,25 @@ def _sections_of(entries: list[Linked], run: int) -> Iterable[Section]:
             position = (heading.page, heading.order)
         elif place and place.page != position[0]:
             position = (place.page, -1.0)
-        title = _title(entry, place)
+        title = _title(entry, place, body.pages[linked.source].scanned)
         yield Section(
             tidy(title), parse_number(title), place.page if place else None, position, heading,
-            entry, place, run, entry.indent,
+            entry, place, run,
         )  # fmt: skip
 
 
-def _title(entry: PrintedEntry, place: Place | None) -> str:
+def _title(entry: PrintedEntry, place: Place | None, scanned: bool) -> str:
     """The heading's wording when the two agree, since it has no leaders to be misread."""
     heading = place.heading if place else None
-    if not (place and heading) or place.similarity <= SURE or heading.furniture or heading.run_in:
+    if not (place and heading) or heading.furniture or heading.run_in:
         return entry.title
+    # Of two readings by OCR, the longer has lost fewer letters.
+    fuller = scanned and 0 < len(heading.key) - len(fold(entry.title)) < len(heading.key) / 2
+    if place.similarity <= SURE:
+        return heading.text if fuller and fold(entry.title) not in heading.key else entry.title
     if entry.number and not heading.number:
         return entry.title
-    return heading.text if heading.key.endswith(fold(entry.title)) else entry.title
+    return heading.text if scanned or heading.key.endswith(fold(entry.title)) else entry.title
 
 
 def outside_contents(body: Body, contents: Contents) -> list[Heading]:
@@ -102,26 +114,29 @@ def outside_contents(body: Body, contents: Contents) -> list[Heading]:
         if heading.stands_out
         and not top < heading.rows[0].baseline <= bottom
         and not CONTENTS_TITLE.fullmatch(heading.key)
+        and not (index in regions and heading.rows[0] is body.pages[index].listing.title)
     ]
 
 
-def unlisted(headings: Iterable[Heading], listed: Iterable[Section]) -> list[Heading]:
-    """The headings that share no row with a listed one."""
-    taken = {_spot(s.heading, row) for s in listed if s.heading for row in s.heading.rows}
-    return [h for h in headings if all(_spot(h, row) not in taken for row in h.rows)]
+def unlisted(headings: Iterable[Heading], listed: Sequence[Section]) -> list[Heading]:
+    """The headings that neither are listed ones nor repeat them, as a running head does."""
+    keys = {(s.heading.key, None if s.number else s.page) for s in listed if s.heading}
+    headings = [h for h in headings if (h.key, None if h.number else h.page) not in keys]
+    taken = {spot(s.heading, row) for s in listed if s.heading for row in s.heading.rows}
+    return [h for h in headings if all(spot(h, row) not in taken for row in h.rows)]
 
 
-def _spot(heading: Heading, row: Row) -> tuple[int, float, float]:
+def spot(heading: Heading, row: Row) -> tuple[int, float, float]:
     """Where a row starts, which its opening words share."""
     return heading.page, row.left, row.baseline
 
 
-def heading_section(heading: Heading, probability: float) -> Section:
+def heading_section(heading: Heading) -> Section:
     title = tidy(heading.text)
     if heading.run_in:
         title = title.rstrip(" .:—–-")
     position = (heading.page, heading.order)
-    return Section(title, heading.number, heading.page, position, heading, probability=probability)
+    return Section(title, heading.number, heading.page, position, heading)
 
 
 def in_reading_order(sections: list[Section]) -> list[Section]:
@@ -130,3 +145,9 @@ def in_reading_order(sections: list[Section]) -> list[Section]:
     main = sorted((s for s in sections if s.run == 0), key=lambda section: section.position[0])
     slots = iter(main)
     return [next(slots) if section.run == 0 else section for section in ordered]
+
+
+def printed_depth(sections: Iterable[Section]) -> int:
+    """How deep the main contents go, but for a few exceptions; 0 without any."""
+    levels = sorted(section.level for section in sections if section.run == 0)
+    return levels[int(len(levels) * (1 - _EXCEPTIONS))] if levels else 0

@@ -52,7 +52,7 @@ CONTENTS_TITLE = re.compile(
 )
 """Matches the whole folded title of a contents page."""
 
-INDEX_TITLE = re.compile("index|table|outline|overview|agenda")
+INDEX_TITLE = re.compile("index|table|outline")
 """Folded titles that stand over contents only sometimes."""
 
 OTHER_LIST_TITLE = re.compile(
@@ -108,3 +108,10 @@ OPEN_ENDING = re.compile(
 """A row that ends like this goes on in the next."""
 
 BYLINE = re.compile(r"(?:[Bb]y|BY|[Pp]ar|[Vv]on|[Pp]or)\s+(?=[A-ZÀ-Þ])")
+
+
+def standard_kind(key: str) -> int:
+    """2 for a folded title that stands apart from the chapters, 1 for another usual one, else 0."""
+    if BACK_SECTION.fullmatch(key) or OTHER_LIST_TITLE.fullmatch(key):
+        return 2
+    return int(STANDARD_SECTION.fullmatch(key) is not None)

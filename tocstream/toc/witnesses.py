@@ -7,14 +7,15 @@ only where the body cannot: while the pages pointed to are still to come, for in
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from tocstream.toc.body import Body
 from tocstream.toc.contents import Listing, PrintedEntry
-from tocstream.toc.linking import SURE, Finder, Place, align
-from tocstream.toc.text import fold
-from tocstream.toc.vocabulary import CAPTION, CONTENTS_TITLE
+from tocstream.toc.linking import SURE, Finder, Place, Title, align
+from tocstream.toc.vocabulary import CAPTION
 
 _CONFIRMED_SHARE = 0.4
+_CONFIRMED_SHARE_UNNUMBERED = 0.55
 _FEWEST_CONFIRMED = 3
 _FOUND = 0.8  # similarity
 _LINKED_WELL = 0.7  # of the entries found as headings
@@ -48,6 +49,8 @@ class Run:
 
     pages: list[int] = field(default_factory=list)
     entries: list[Linked] = field(default_factory=list)
+    local: bool = False
+    """It lists one chapter only, so its pages are neither reported nor learned from."""
 
     @property
     def found(self) -> int:
@@ -72,35 +75,38 @@ def find_contents(
     body = finder.body
     runs: list[Run] = []
     verified: dict[int, bool] = {}
-    refuted = []
     for index, (page, guess) in enumerate(zip(body.pages, guesses, strict=True)):
         after = runs[-1].pages[-1] if runs else -3
         adjacent = after == index - 1 or (after == index - 2 and not body.pages[index - 1].bands)
-        continues = adjacent and not body.pages[after].listing.other_list
         likely = guess.probability >= 0.5
-        if not corrections.get(index, likely or guess.entry_like or continues):
+        if not corrections.get(index, likely or guess.entry_like or adjacent):
             continue
         listing = page.listing
-        entries = _link_page(finder, index, listing, far=likely or continues or bool(listing.title))
-        verdict = _verdict(body, listing, entries, continues)
+        titled = _title_term(body, index)
+        entries = _link_page(finder, index, listing, far=likely or adjacent or titled > 0)
+        continues = adjacent and _follows_on(runs[-1], listing, entries, body)
+        verdict = _verdict(listing, entries, titled, continues)
         if verdict and index not in corrections:
             verified[index] = True
-        elif verdict is False:
-            refuted.append(index)
         if corrections.get(index, likely and bool(entries) if verdict is None else verdict):
-            if not adjacent:
+            if not continues:
                 runs.append(Run())
             runs[-1].pages.append(index)
             runs[-1].entries += entries
     for run in runs:
         _link_run(finder, run)
     runs.sort(key=lambda run: (-run.found, -len(run.entries)))
+    for run in runs[1:]:
+        if _title_term(body, run.pages[0]) < 1 and run.pages[0] not in corrections:
+            run.local = True
+            for index in run.pages:
+                verified.pop(index, None)
     contents = Contents(runs, verified)
     if contents.confirmed_share >= _LINKED_WELL:
-        for run in runs[1:]:
-            for index in run.pages:
-                verified.pop(index, None)  # a chapter's own contents teach the tree nothing sure
-        verified.update((index, False) for index in refuted if index not in corrections)
+        in_runs = {index for run in runs for index in run.pages}
+        for index, page in enumerate(body.pages):
+            if page.bands and index not in in_runs and index not in corrections:
+                verified[index] = False
     return contents
 
 
@@ -108,11 +114,11 @@ def _link_page(finder: Finder, index: int, listing: Listing, far: bool) -> list[
     """Link one page's entries, and leave out the text that shares the page with them."""
     if not listing.numbered and not far:
         return []
+    furniture = {row.baseline for row in finder.body.furniture[index]}
     entries = [
         Linked(entry, index, finder.places(entry, index, _expected(finder.body, index, entry), far))
         for entry in listing.entries
-        if not any(row.baseline == entry.rows[0].baseline for row in finder.body.furniture[index])
-        or entry.rows[-1].leaders
+        if entry.rows[-1].leaders or entry.rows[0].baseline not in furniture
     ]
     _choose(entries)
     sure = [n for n, linked in enumerate(entries) if _is_entry(linked, listing)]
@@ -134,9 +140,9 @@ def _expected(body: Body, index: int, entry: PrintedEntry) -> list[int]:
     for (x0, y0, x1, y1), ahead in (
         (link.box, link.pages_ahead) for link in body.pages[index].layout.links
     ):
-        if top < (y0 + y1) / 2 < bottom and x0 < right and left < x1:
-            if 0 <= index + ahead < len(body.pages):
-                return [index + ahead]
+        over = top < (y0 + y1) / 2 < bottom and x0 < right and left < x1
+        if over and 0 <= index + ahead < len(body.pages):
+            return [index + ahead]
     return body.pages_labelled.get(entry.label, [])[:8] if entry.label else []
 
 
@@ -145,7 +151,9 @@ def _choose(entries: list[Linked]) -> None:
         linked.place = place
 
 
-def _verdict(body: Body, listing: Listing, entries: list[Linked], continues: bool) -> bool | None:
+def _verdict(
+    listing: Listing, entries: list[Linked], titled: float, continues: bool
+) -> bool | None:
     """Whether the body shows a page to be contents; None when it cannot tell."""
     labelled = [linked for linked in entries if linked.entry.label] if listing.numbered else entries
     captions = sum(_is_caption(linked) for linked in labelled)
@@ -154,19 +162,42 @@ def _verdict(body: Body, listing: Listing, entries: list[Linked], continues: boo
     headings = sum(
         linked.found and not _is_caption(linked) and _is_displayed(linked) for linked in labelled
     )
-    titled = listing.title is not None and CONTENTS_TITLE.fullmatch(fold(listing.title.text))
     fewest = 1 if continues and listing.numbered else _FEWEST_CONFIRMED
-    if headings >= max(fewest, _CONFIRMED_SHARE * (len(labelled) - captions)):
-        return True if listing.numbered or listing.title or continues else None
+    share = _CONFIRMED_SHARE if listing.numbered else _CONFIRMED_SHARE_UNNUMBERED
+    if headings >= max(fewest, share * (len(labelled) - captions)):
+        return True if listing.numbered or titled or continues else None
     checked = sum(bool(linked.options) for linked in labelled)
     if checked >= max(_FEWEST_CONFIRMED, len(labelled) / 2) and headings < 0.15 * checked:
-        return None if titled else False
+        return None if titled == 1 else False
     return None
+
+
+def _title_term(body: Body, index: int) -> float:
+    """1 if a page is headed "Contents", and less for a vaguer word.
+
+    Many reports head every page with a link back to their contents. That counts for nothing.
+    """
+    earlier = body.pages[max(0, index - 3) : index]
+    if any(page.features["title_term"] for page in earlier):
+        title = body.pages[index].listing.title
+        if any(row is title for row in body.furniture[index]):
+            return 0.0
+    return body.pages[index].features["title_term"]
+
+
+def _follows_on(run: Run, listing: Listing, entries: list[Linked], body: Body) -> bool:
+    """Whether a page's entries take up where the run before it left off."""
+    last = body.pages[run.pages[-1]].listing
+    if last.other_list or last.numbered != listing.numbered:
+        return False
+    before = [linked.place.page for linked in run.entries if linked.place]
+    after = [linked.place.page for linked in entries if linked.place]
+    return not (before and after) or before[len(before) // 2] <= after[len(after) // 2]
 
 
 def _is_displayed(linked: Linked) -> bool:
     heading = linked.place.heading if linked.place else None
-    return heading is not None and (heading.stands_out or not heading.passage.rows[0].beside)
+    return heading is not None and (heading.stands_out or heading.number is not None)
 
 
 def _is_caption(linked: Linked) -> bool:
@@ -194,7 +225,16 @@ def _link_run(finder: Finder, run: Run) -> None:
             known = {place.page for place in linked.options if place.labelled}
             fresh = sorted(page for page in pages - known if 0 <= page < len(finder.body.pages))
             places = finder.places(linked.entry, linked.source, fresh, far=False) if fresh else []
-            linked.options += [p for p in places if p.heading or (len(pages) == 1 and not known)]
+            agreed = len(pages) == 1 and not known
+            linked.options += [
+                p for p in places if (not p.heading.furniture if p.heading else agreed)
+            ]
+    for linked, after in pairwise(run.entries):
+        if not linked.entry.label and not linked.found and after.place:
+            title = Title.of(linked.entry.title, linked.entry.number)
+            for page in range(max(linked.source + 1, after.place.page - 2), after.place.page + 1):
+                places = finder.on_page(title, page)
+                linked.options += [place._replace(labelled=False) for place in places]
     _choose(run.entries)
     taken = {linked.place.heading for linked in run.entries if linked.place}
     for linked in run.entries:

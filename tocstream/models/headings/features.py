@@ -10,13 +10,11 @@ import numpy as np
 from tocstream.models.headings.forest import Matrix
 from tocstream.toc.body import Body, Heading
 from tocstream.toc.vocabulary import (
-    BACK_SECTION,
     CAPTION,
     CONTINUED,
     DIVISIONS,
     OPEN_ENDING,
-    OTHER_LIST_TITLE,
-    STANDARD_SECTION,
+    standard_kind,
 )
 
 _TEXT = (
@@ -31,7 +29,25 @@ _PLACE = (
 )
 _BOOK = "namesakes sibling_before sibling_after parent child restarts sibling_distance"
 _OWN = f"{_TEXT} {_NUMBER} {_TYPE} {_PLACE} {_BOOK}".split()
-_HABITS = ["length", "ends_stop", "starts_lower", "standard", "caption", "above", "below", "beside", "next_length", "next_plain", "next_same", "prose_distance", "namesakes", "sibling_before", "number_depth", "page_prose", "order"]
+_HABITS = [
+    "length",
+    "ends_stop",
+    "starts_lower",
+    "standard",
+    "caption",
+    "above",
+    "below",
+    "beside",
+    "next_length",
+    "next_plain",
+    "next_same",
+    "prose_distance",
+    "namesakes",
+    "sibling_before",
+    "number_depth",
+    "page_prose",
+    "order",
+]
 _STYLE = "style_count style_pages style_spread style_per_page style_rank style_purity"
 FEATURES = (*_OWN, *(f"style_{name}" for name in _HABITS), *_STYLE.split())
 
@@ -48,13 +64,6 @@ def form_code(heading_form: str) -> int:
 
 def division_rank(division: str) -> int:
     return _DIVISION_RANKS[division]
-
-
-def style_of(heading: Heading) -> Hashable:
-    """Headings of one rank look alike in all of this."""
-    number = heading.number
-    scheme = (len(number.path), number.division, ")" in number.form) if number else None
-    return heading.style, heading.run_in, heading.capitals, scheme
 
 
 def heading_features(body: Body, headings: Sequence[Heading]) -> Matrix:
@@ -110,8 +119,7 @@ def _text(heading: Heading) -> tuple[float, ...]:
         title[-1].isdecimal(),
         title.count(",") + title.count(". "),
         len(title) - len(title.translate(_SYMBOLS)),
-        2 if BACK_SECTION.fullmatch(bare) or OTHER_LIST_TITLE.fullmatch(bare)
-        else STANDARD_SECTION.fullmatch(bare) is not None,
+        standard_kind(bare),
         CAPTION.match(text) is not None,
         CONTINUED.search(text[-14:]) is not None,
     )  # fmt: skip
@@ -211,7 +219,7 @@ def _relatives(headings: Sequence[Heading]) -> list[list[float]]:
 def style_groups(headings: Sequence[Heading]) -> np.ndarray:
     """For each heading, the index of its style."""
     indices: dict[Hashable, int] = {}
-    return np.array([indices.setdefault(style_of(h), len(indices)) for h in headings], np.intp)
+    return np.array([indices.setdefault(h.kind, len(indices)) for h in headings], np.intp)
 
 
 def _style_habits(body: Body, headings: Sequence[Heading], own: Matrix) -> np.ndarray:

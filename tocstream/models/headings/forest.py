@@ -33,13 +33,24 @@ class Forest:
         for root, tree in zip(roots, trees, strict=True):
             leaf = tree.children_left == LEAF
             features.append(np.where(leaf, LEAF, tree.feature))
-            values.append(np.where(leaf, tree.value[:, 0, -1].round(3), tree.threshold))
+            probability = tree.value[:, 0, :] @ estimator.classes_  # there may be only one class
+            values.append(np.where(leaf, probability.round(3), tree.threshold))
             rights.append(np.where(leaf, 0, tree.children_right + root))
         return cls(
             roots.astype(np.int32),
             np.concatenate(features).astype(np.int16),
             np.concatenate(values).astype(np.float32),
             np.concatenate(rights).astype(np.int32),
+        )
+
+    def joined(self, other: "Forest") -> "Forest":
+        """One forest of the trees of both."""
+        size = len(self.feature)
+        return Forest(
+            np.concatenate([self.roots, other.roots + size]),
+            np.concatenate([self.feature, other.feature]),
+            np.concatenate([self.value, other.value]),
+            np.concatenate([self.right, other.right + size]),
         )
 
     def is_sound(self, columns: int) -> bool:

@@ -25,7 +25,7 @@ class HeadingModel:
     nests: Forest
     """Whether an open section contains a later one."""
     keeps: Forest
-    """Whether a section belongs in the table of contents, given all the witnesses."""
+    """How sure an entry is, given all the witnesses."""
 
     def encode(self) -> bytes:
         arrays = {"format_version": np.array(FORMAT_VERSION)}

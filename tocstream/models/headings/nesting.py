@@ -6,13 +6,50 @@ from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
-from tocstream.models.headings.features import division_rank, form_code, style_of
+from tocstream.models.headings.features import division_rank, form_code
 from tocstream.toc.body import Body
 from tocstream.toc.sections import Section
-from tocstream.toc.text import fold
-from tocstream.toc.vocabulary import BACK_SECTION, OTHER_LIST_TITLE, STANDARD_SECTION
 
-FEATURES = ["depth", "depth_after", "deeper", "prefix", "same_scheme", "successor", "form", "form_after", "division", "division_after", "opens_count", "listed", "listed_after", "indent", "printed_size", "printed_bold", "printed_capitals", "printed_look", "unlabelled", "size", "bold", "italic", "capitals", "centred", "run_in", "left", "look", "same_style", "same_type", "page_top", "rarer", "leads", "earlier", "adjacent", "standard", "standard_after", "listed_style", "listed_style_after"]
+FEATURES = [
+    "depth",
+    "depth_after",
+    "deeper",
+    "prefix",
+    "same_scheme",
+    "successor",
+    "form",
+    "form_after",
+    "division",
+    "division_after",
+    "opens_count",
+    "listed",
+    "listed_after",
+    "indent",
+    "printed_size",
+    "printed_bold",
+    "printed_capitals",
+    "printed_look",
+    "unlabelled",
+    "size",
+    "bold",
+    "italic",
+    "capitals",
+    "centred",
+    "run_in",
+    "left",
+    "look",
+    "same_style",
+    "same_type",
+    "page_top",
+    "rarer",
+    "leads",
+    "earlier",
+    "adjacent",
+    "standard",
+    "standard_after",
+    "listed_style",
+    "listed_style_after",
+]
 
 _TOP_OF_PAGE = 0.33
 _CENTRED = 1.5  # ems off centre
@@ -44,10 +81,10 @@ class Nesting:
         self._sections = sections
         self._looks = [_body_look(section, body) for section in sections]
         self._printed = [_printed_look(section) for section in sections]
-        self._standard = [standard_kind(section) for section in sections]
+        self._standard = [section.standard for section in sections]
         styles: dict[Hashable, int] = {}
         self._styles = [
-            styles.setdefault(style_of(section.heading) if section.heading else n, len(styles))
+            styles.setdefault(section.heading.kind if section.heading else n, len(styles))
             for n, section in enumerate(sections)
         ]
         self._counts = Counter(self._styles)
@@ -169,16 +206,8 @@ def _printed_look(section: Section) -> _Look | None:
         capitals=entry.title[entry.number.end if entry.number else 0 :].isupper(),
         upright=not entry.style.italic,
         centred=entry.centred,
-        outdent=-section.indent / 10,
+        outdent=-entry.indent / 10,
     )
-
-
-def standard_kind(section: Section) -> int:
-    """2 for a title that stands apart from the chapters, 1 for another usual one, else 0."""
-    key = fold(section.title)
-    if BACK_SECTION.fullmatch(key) or OTHER_LIST_TITLE.fullmatch(key):
-        return 2
-    return STANDARD_SECTION.fullmatch(key) is not None
 
 
 def _opens_page(section: Section, body: Body) -> bool:

@@ -1,23 +1,28 @@
 """Extending a page tree where it errs, and cutting it back where it no longer pays.
 
 A Hoeffding tree splits on what is common, so three odd pages among thousands never earn a split.
-Here each leaf that errs gets a Hoeffding tree of its own, shown both classes equally often.
+Here River splits each leaf that errs, shown the two classes in it equally often.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
-from tocstream.models.page_kind.tree import Node, PageTree, Sample, grow
+from tocstream.models.page_kind.features import FEATURES
+from tocstream.models.page_kind.tree import Node, PageTree, Sample
 
-LEAF_COST = 0.9
+LEAF_COST = 0.65
 """In errors: what a leaf must save to be kept."""
 MAX_DEPTH = 12
-NESTED_GRAFTS = 3
+NESTED_GRAFTS = 6
+"""How many splits may be added below one another before any has to pay."""
 GRAFT_SAMPLES = 150
 """Of each class."""
+BLUR = 0.15
+"""Noise on each feature, in its standard deviations, so that a split keeps clear of the pages."""
 
 
 class _Branch(NamedTuple):
@@ -26,8 +31,11 @@ class _Branch(NamedTuple):
     children: tuple["_Branch", ...] = ()
 
 
-def extend(tree: PageTree, samples: Sequence[Sample], rng: Random) -> PageTree:
+def extend(
+    tree: PageTree, samples: Sequence[Sample], rng: Random, criterion: str = "hellinger"
+) -> PageTree:
     """The tree grafted, counted afresh and pruned. Errors and leaves together never cost more."""
+    noise = {f: BLUR * float(np.std([s.features.get(f, 0) for s in samples])) for f in FEATURES}
 
     def fit(tree: PageTree, index: int, own: Sequence[Sample], depth: int, grafts: int) -> _Branch:
         """The cheapest form of the branch at `index`, for the samples that reach it."""
@@ -36,12 +44,13 @@ def extend(tree: PageTree, samples: Sequence[Sample], rng: Random) -> PageTree:
         counted = Node(round(len(contents) / (len(own) + 0.5), 4), len(own))
         leaf = _Branch(counted, min(len(contents), len(others)) + LEAF_COST)
         node = tree.nodes[index]
-        if not contents or not others or depth == MAX_DEPTH or not (node.feature or grafts):
+        if not contents or not others or depth == MAX_DEPTH:
             return leaf
         if (feature := node.feature) is None:
+            if not grafts:
+                return leaf
             stream = rng.choices(contents, k=GRAFT_SAMPLES) + rng.choices(others, k=GRAFT_SAMPLES)
-            rng.shuffle(stream)
-            return fit(grow(stream), 0, own, depth, grafts - 1)
+            return fit(_stump(stream, noise, rng, criterion), 0, own, depth, grafts - 1)
         lower = [sample for sample in own if sample.features.get(feature, 0) <= node.threshold]
         higher = [sample for sample in own if sample.features.get(feature, 0) > node.threshold]
         if not lower or not higher:
@@ -52,6 +61,31 @@ def extend(tree: PageTree, samples: Sequence[Sample], rng: Random) -> PageTree:
         return min(leaf, _Branch(test, low.cost + high.cost, (low, high)), key=lambda it: it.cost)
 
     return PageTree(list(_flatten(fit(tree, 0, samples, 0, NESTED_GRAFTS), 0)))
+
+
+def _stump(
+    stream: Sequence[Sample], noise: Mapping[str, float], rng: Random, criterion: str
+) -> PageTree:
+    """The one split that a Hoeffding tree makes after these samples, if any, without counts."""
+    from river.tree import HoeffdingTreeClassifier
+    from river.tree.splitter import GaussianSplitter
+
+    learner = HoeffdingTreeClassifier(
+        grace_period=len(stream),
+        split_criterion=criterion,
+        tau=1,
+        leaf_prediction="mc",
+        splitter=GaussianSplitter(n_splits=20),
+        remove_poor_attrs=True,  # River's native backend lacks this, and does not show its nodes
+    )
+    for features, is_contents in stream:
+        blurred = {f: rng.gauss(features.get(f, 0.0), sigma) for f, sigma in noise.items()}
+        learner.learn_one(blurred, is_contents)
+    root: Any = learner._root
+    leaf = Node(0, 0)
+    if not hasattr(root, "children"):
+        return PageTree([leaf])
+    return PageTree([Node(0, 0, root.feature, float(root.threshold), low=1, high=1), leaf])
 
 
 def _flatten(branch: _Branch, index: int) -> Iterator[Node]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -14,7 +14,7 @@ FORMAT_VERSION = 1
 SAMPLES_FILE, TREE_FILE = "samples.json", "tree.json"
 
 
-class Sample(Struct, frozen=True, array_like=True):
+class Sample(NamedTuple):
     """A labelled page."""
 
     features: dict[str, float]
@@ -58,7 +58,7 @@ class _SampleTable(Struct):
     rows: list[tuple[list[float], bool]]
 
 
-def grow(samples: Iterable[Sample]) -> PageTree:
+def grow(samples: Iterable[tuple[Mapping[str, float], bool]]) -> PageTree:
     """Learn from the samples one by one. The same samples in the same order give the same tree."""
     from river.tree import HoeffdingTreeClassifier
     from river.tree.splitter import GaussianSplitter
@@ -73,9 +73,7 @@ def grow(samples: Iterable[Sample]) -> PageTree:
         splitter=GaussianSplitter(n_splits=20),
         min_branch_fraction=0.002,
     )
-    rows = [
-        ({name: s.features.get(name, 0.0) for name in FEATURES}, s.is_contents) for s in samples
-    ]
+    rows = [({name: row.get(name, 0.0) for name in FEATURES}, kind) for row, kind in samples]
     for features, is_contents in rows:
         learner.learn_one(features, is_contents)
     return PageTree(list(_freeze(learner._root, rows, 0, 0.0)))

@@ -1,0 +1,59 @@
+"""Rows that look like headings, but are not a part of the book's structure."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from tocstream.toc.sections import Section, printed_depth
+from tocstream.toc.witnesses import Contents
+
+_COVER_PAGES = 4
+
+
+def without_cover(sections: list[Section], contents: Contents) -> list[Section]:
+    """Leave out the title, the authors and the like: whatever comes before the first section, and
+    is in a style that no later page uses."""
+    pages: defaultdict[Hashable, set[int]] = defaultdict(set)
+    for section in sections:
+        if section.heading:
+            pages[section.heading.style].add(section.heading.page)
+    front = contents.runs[0].pages[0] if contents.runs else -1
+
+    def is_cover(section: Section) -> bool:
+        heading = section.heading
+        if not heading or section.run == 0 or section.standard or section.in_listed_style:
+            return False
+        if contents.runs:
+            return heading.page <= front
+        return not section.number and len(pages[heading.style]) == 1 and heading.page < _COVER_PAGES
+
+    if contents.runs:
+        first = next((n for n, section in enumerate(sections) if section.run == 0), 0)
+        return [s for n, s in enumerate(sections) if n >= first or not is_cover(s)]
+    first = next((n for n, section in enumerate(sections) if not is_cover(section)), 0)
+    return sections[first:]
+
+
+def without_skipped(sections: list[Section]) -> list[Section]:
+    """Printed contents are complete as deep as they go. A heading at that depth which they skip,
+    and which is unlike those that they list, is a label within its section and not a section."""
+    depth = printed_depth(sections)
+    kept = []
+    dropped_level = None
+    for section in sections:
+        if dropped_level is not None and section.level <= dropped_level:
+            dropped_level = None
+        if section.run == 0 or section.level > depth or _belongs(section):
+            if dropped_level is None or section.run == 0:
+                kept.append(section)
+        elif dropped_level is None:
+            dropped_level = section.level
+    return kept
+
+
+def _belongs(section: Section) -> bool:
+    number = section.number
+    if section.in_listed_style or section.run is not None:
+        return True
+    if number:
+        return len(number.path) > 1 or number.division in ("part", "chapter", "appendix")
+    return section.level == 1 and section.standard > 0

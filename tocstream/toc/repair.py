@@ -1,0 +1,53 @@
+"""Section numbers that OCR misread, mended from the order in which they must come."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tocstream.toc.numerals import parse_number, to_roman
+from tocstream.toc.sections import Section
+from tocstream.toc.vocabulary import DIVISION_OF, DIVISION_WORD
+
+_OPENING = re.compile(rf"(?:({DIVISION_WORD})\s+)?(\S{{1,10}}?)[.,:]?(?=\s|$)", re.IGNORECASE)
+_AS_DIGITS = str.maketrans("OoIilJL|SsBZ", "001111115582", ".,")
+_AS_ROMAN = str.maketrans("1lL|T!JYU", "IIIIIIIVV", ".,")
+
+
+def repair_numbers(sections: Sequence[Section]) -> None:
+    """Where a title opens with something that looks like the number due next, write that number."""
+    latest: dict[str, tuple[str, tuple[int, ...]]] = {}
+    for section in sections:
+        if match := _OPENING.match(section.title):
+            division, read = DIVISION_OF.get((match[1] or "").lower(), ""), match[2]
+            start = ("I", (0,)) if division else ("1", (0,))
+            due = list(_due(*latest.get(division, start)))
+            fitting = [text for text in due if _could_be(read, text, worded=bool(division))]
+            if fitting and read not in due:
+                title = section.title
+                section.title = title[: match.start(2)] + fitting[0] + title[match.end(2) :]
+                section.number = parse_number(section.title)
+        if (number := section.number) and number.form in ("1", "I"):
+            latest[number.division] = number.form, number.path
+
+
+def _due(form: str, path: tuple[int, ...]) -> Iterator[str]:
+    if form == "I":
+        yield to_roman(path[0] + 1).upper()
+        return
+    successors = [(*path[:depth], path[depth] + 1) for depth in reversed(range(len(path)))]
+    for successor in (*successors, (*path, 1)):
+        yield ".".join(map(str, successor))
+
+
+def _could_be(read: str, number: str, worded: bool) -> bool:
+    if number.isalpha():
+        if read.isdecimal() or not (worded or len(read) < 5):
+            return False
+        strokes = read.replace("H", "II").translate(_AS_ROMAN).upper()
+        # A last stroke and the stop after it run together into an L, and a V is read twice.
+        return (
+            number in (strokes, strokes.replace("VV", "V"))
+            or (strokes + "I" == number
+            and "L" in read)
+        )
+    marked = not read.isalpha() or (len(read) == 1 and worded)
+    return marked and read.translate(_AS_DIGITS) == number.replace(".", "")
