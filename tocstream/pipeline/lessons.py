@@ -10,7 +10,8 @@ from tocstream.models.page_kind.features import is_entry_like
 from tocstream.models.page_kind.graft import LEAF_COST, extend
 
 SHELF_PAGES = 250
-ATTEMPTS = 2
+CRITERIA = "hellinger", "info_gain"
+"""Tried in turn. The first generalises better, but River scores a clean split by it as 0."""
 ALLOWED_SETBACK = 0.005
 """The share of the fixed samples that a new tree may get wrong beyond the first tree's."""
 
@@ -78,8 +79,8 @@ class Syllabus(Struct, frozen=True):
         """The tree fitted to all samples, or None if that is no better. Deterministic."""
         learned, rng = lessons.samples(), random.Random(repr(lessons))
         tree = serving
-        for _ in range(ATTEMPTS):
-            tree = extend(tree, [*self.fixed, *learned], rng)
+        for criterion in CRITERIA:
+            tree = extend(tree, [*self.fixed, *learned], rng, criterion)
             if not mistakes(tree, learned):
                 break
         scores = self.score(tree, learned)
