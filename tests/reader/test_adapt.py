@@ -106,7 +106,7 @@ def test_an_update_that_misreads_the_held_out_words_is_rolled_back(store, hard_p
     assert (done.version, done.rereads, adapt.latest_weights("b", store)) == (0, [], None)
 
 
-@pytest.mark.parametrize(("stop_gain", "rounds"), [(0.99, 1), (0.0, 3)])
+@pytest.mark.parametrize(("stop_gain", "rounds"), [(0.99, 1), (-1.0, 3)])
 def test_rounds_stop_below_the_gain_or_when_their_steps_are_spent(
     store, hard_page, monkeypatch, stop_gain, rounds
 ):

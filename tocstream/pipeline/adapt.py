@@ -15,7 +15,7 @@ USUAL_DOUBT = 0.06
 """The share of words that the reader doubts even in clean print: names, numbers and rare words."""
 STEPS_A_DOUBT = 1.5
 """Steps earned by each doubtful word beyond that."""
-BASE_STEPS, STEPS_A_PAGE = 600, 5
+BASE_STEPS, STEPS_A_PAGE = 500, 2
 """No book earns more than this."""
 ROUND_STEPS = 200
 MIN_ROUND_STEPS = 100

@@ -22,7 +22,7 @@ from tocstream.schemas.events import AdaptationDone, FinishAdapting, SamplesVeri
 from tocstream.schemas.record import Round
 from tocstream.schemas.settings import Settings
 
-ROUND_LINES = 1200
+ROUND_LINES = 800
 """A round labels about this many lines, from pages drawn at random."""
 HELD_OUT_EVERY = 10
 """Of the lines on each page. They are never trained on."""
@@ -55,8 +55,8 @@ def run_round(
     kept = lesson.examination_loss(new, before.examples) <= lesson.examination_loss(
         old, before.examples
     )
-    after = lesson.label(held_out, new).tally
-    rounds = progress.rounds or [_round(0, 0, before.tally)]
+    was, after = lesson.tally_alone(held_out, old), lesson.tally_alone(held_out, new)
+    rounds = progress.rounds or [_round(0, 0, was)]
     spent = structs.replace(
         spent,
         rounds=[*rounds, _round(version, len(examples), after, kept=kept)],
@@ -67,7 +67,7 @@ def run_round(
     packed = pack_weights(weights)
     key = reader_key(book_id, "weights", f"{version}-{hashlib.sha256(packed).hexdigest()[:16]}.npz")
     store.write(key, packed)
-    gaining = after.estimated_error <= (1 - settings.stop_gain) * before.tally.estimated_error
+    gaining = after.estimated_error <= (1 - settings.stop_gain) * was.estimated_error
     return structs.replace(spent, version=version, weights=key, gaining=gaining)
 
 

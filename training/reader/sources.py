@@ -27,7 +27,8 @@ FONTS = {
     "old": r"""IMFe(EN|FL)(rm|it)|EBGaramond(08|12)-(Regular|Italic)\.otf|Cardo|Fanwood|LindenHill
         |GoudyBook|Coelacanth(Italic|Bold)?\.|LibreCaslon|fbb-|Baskervaldx|BaskervilleF
         |GaramondLibre-(Regular|Italic)|Ibarra\w*-(Regular|Italic)|QTCaslan(-|\.)|QTGaromand
-        |QTBasker|QTOldGoudy|Cochineal-(Roman|Italic)|ETbb-(Regular|Italic)
+        |QTBasker|QTOldGoudy
+        |Cochineal-(Roman|Italic)|ETbb-(Regular|Italic)
         |OldStandard.*otf|Theano.*Regular""",
     "roman": r"""texgyre(termes|schola|bonum|pagella)-|lmroman(7|10|12)-(regular|italic|bold)\.
         |LibreBodoni|QTBodini(-|\.)|QTSchoolC|QTBookmann|QTAgate|LinLibertine_R(I|B)?\.otf|GFSDidot[^_]

@@ -42,20 +42,25 @@ class Labels:
 
     examples: list[Example] = field(default_factory=list)
     vocabulary: Counter[str] = field(default_factory=Counter)
-    tally: Tally = field(default_factory=Tally)
 
 
 def label(lines: Sequence[LineSample], reader: Reader) -> Labels:
     labels = Labels()
     for line in lines:
         strip, (frames, readings) = line.strip(), line.read(reader)
-        labels.tally += tally_of(readings)
         for word in readings:
             if word.confidence >= MIN_VOCABULARY_CONFIDENCE:
                 labels.vocabulary.update(word.text.split())
             if word.verified and (example := _example(strip, frames, word, reader.weights)):
                 labels.examples.append(example)
     return labels
+
+
+def tally_alone(lines: Sequence[LineSample], reader: Reader) -> Tally:
+    """How sure the reader is of these lines without Tesseract."""
+    return tally_of(
+        [word for line in lines for word in reader.read_line(reader.look(line.strip()))]
+    )
 
 
 def _example(

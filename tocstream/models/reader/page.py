@@ -44,7 +44,7 @@ def read_page(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> Pa
     if numbered >= MIN_NUMBERED_ROWS and is_list_page(scan):
         return _read_after_tesseract(scan, reader, engine, fluent)
     is_hard = doubts > HARD_PAGE_DOUBT * sum(len(row.readings) for row in rows)
-    _ask(scan, rows, reader, engine, everything=is_hard)
+    _ask(scan, rows, reader, engine, everything=is_hard and not reader.is_adapted)
     rows = [row for row in rows if row.is_print]
     _settle_long_s(rows)
     lines = number_paragraphs([row.text_line() for row in rows], scan.letter_height)

@@ -19,6 +19,8 @@ from tocstream.pages.scan import Pixels
 
 EDIT_PRICE, SURE_EDIT_PRICE = 3.0, 3.0
 """Log odds against a text for each edit from Tesseract's: always, and more the surer that is."""
+ADAPTED_TRUST = 0.4
+"""What is left of those prices once the reader has learned the book."""
 HINT_SLACK = 2
 """Frames by which Tesseract's boxes may be off."""
 TRUSTED_HINT = 0.85
@@ -71,6 +73,10 @@ class Reader:
     def of(cls, weights: Weights, lists: Sequence[Container[str]]) -> "Reader":
         return cls(weights, Lexicon(lists, weights.vocabulary))
 
+    @property
+    def is_adapted(self) -> bool:
+        return bool(self.weights.vocabulary)
+
     def look(self, strip: Pixels) -> Floats:
         """Log probabilities by frame and symbol."""
         logits = score_frames(self.weights.parameters, strip[None])[0]
@@ -89,7 +95,7 @@ class Reader:
             spans.append((spans.pop()[0] if is_inside and spans else start, stop))
         done = {(word.start, word.stop): word for word in earlier}
         best, rivals = frames.argmax(axis=1).tolist(), decoding.rival_chances(frames).tolist()
-        readings = []
+        readings, trust = [], ADAPTED_TRUST if self.is_adapted else 1.0
         for start, stop in spans:
             hint = _hint_between(hints, start, stop)
             plain = (
@@ -97,7 +103,7 @@ class Reader:
                 if hint
                 else done.get((start, stop)) or self._at_a_glance(best, rivals, start, stop)
             )
-            readings.append(plain or self.read_word(frames, start, stop, hint))
+            readings.append(plain or self.read_word(frames, start, stop, hint, trust))
         return readings
 
     def _at_a_glance(
@@ -124,11 +130,14 @@ class Reader:
         """Tesseract has found the words: one reading for each hint."""
         edges = [0, *((a.stop + b.start) // 2 for a, b in pairwise(hints)), len(frames)]
         return [
-            self.read_word(frames, *span, hint)
+            self.read_word(frames, *span, hint, trust=1.0)
             for span, hint in zip(pairwise(edges), hints, strict=False)
         ]
 
-    def read_word(self, frames: Floats, start: int, stop: int, hint: Hint | None = None) -> Reading:
+    def read_word(
+        self, frames: Floats, start: int, stop: int, hint: Hint | None, trust: float
+    ) -> Reading:
+        """`trust` scales the weight of the hint."""
         said = to_symbols(hint.text) if hint else []
         codes = self.weights.encode(said)
         if hint and codes is None and hint.confidence >= TRUSTED_HINT:
@@ -145,7 +154,7 @@ class Reader:
             odds = {text: log + self.lexicon.log_odds(text) for text, log in seen.items()}
         edits = {text: _edits(text, to_text(said)) for text in odds} if said else {}
         if hint and said:
-            price = EDIT_PRICE + SURE_EDIT_PRICE * hint.confidence**2
+            price = (EDIT_PRICE + SURE_EDIT_PRICE * hint.confidence**2) * trust
             odds = {text: log - price * edits[text] for text, log in odds.items()}
         text = max(odds, key=odds.__getitem__)
         chances = {other: math.exp(log - odds[text]) for other, log in odds.items()}
