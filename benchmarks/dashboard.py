@@ -1,4 +1,4 @@
-"""How quick the dashboard is in Chromium with a long book, and its memory with many books.
+"""The CPU time of the dashboard in Chromium with a long book, and its memory with many books.
 
 python -m benchmarks.dashboard [--entries 2000] [--books 10000]
 """
@@ -9,7 +9,6 @@ import shutil
 import statistics
 import tempfile
 import textwrap
-import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -20,7 +19,7 @@ from msgspec.structs import replace
 from playwright.sync_api import Page
 
 from samples import words
-from tests.support import TOCSTREAM, Service, wait_for
+from tests.support import TOCSTREAM, Service
 from tests.web.browser import chromium
 from tests.web.site import Client, client_of
 from tocstream.pipeline.library import Library
@@ -29,15 +28,9 @@ from tocstream.streams.local_bus import LocalBus
 
 SECTIONS_A_PAGE = 4
 SECTIONS_A_CHAPTER = 19
+BODY = {"fontname": "tiro", "fontsize": 11, "lineheight": 1.36}
 REPEATS = 5
-TIMED_KEYS = """keys => {
-    const started = performance.now();
-    for (const key of keys) {
-        document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-        document.body.offsetHeight;
-    }
-    return (performance.now() - started) / keys.length;
-}"""
+QUICK_REPEATS = 20
 
 
 def write_long_book(path: Path, entries: int) -> None:
@@ -47,43 +40,55 @@ def write_long_book(path: Path, entries: int) -> None:
         for index in range(entries):
             chapter, section = divmod(index, SECTIONS_A_CHAPTER + 1)
             if index % SECTIONS_A_PAGE == 0:
-                shape, top = document.new_page(width=396, height=612).new_shape(), 70
+                shape, top = document.new_page(width=396, height=612).new_shape(), 130
+                shape.insert_text((54, 70), textwrap.wrap(words.paragraph(rng), 60)[:3], **BODY)
                 shape.insert_text((192, 580), str(len(document)), fontname="tiro", fontsize=10)
+            text = textwrap.wrap(words.paragraph(rng) + " " + words.paragraph(rng), 60)
             title = words.titles(index + 1)[bool(section)]
             number = f"{chapter + 1}.{section}" if section else str(chapter + 1)
             size = 13 if section else 18
             shape.insert_text((54, top), f"{number} {title}", fontname="tibo", fontsize=size)
-            text = textwrap.wrap(words.paragraph(rng) + " " + words.paragraph(rng), 60)[:5]
-            shape.insert_text((54, top + 22), text, fontname="tiro", fontsize=11, lineheight=1.36)
-            top += 124
+            shape.insert_text((54, top + 22), text[:4], **BODY)
+            top += 108
             if (index + 1) % SECTIONS_A_PAGE == 0 or index + 1 == entries:
                 shape.commit()
         document.save(path, garbage=1, deflate=True)
 
 
-def report(name: str, action: Callable[[], object]) -> None:
+def cpu_seconds() -> float:
+    """Of the server, the browser and all their processes."""
+    times = [child.cpu_times() for child in psutil.Process().children(recursive=True)]
+    return sum(t.user + t.system + t.children_user + t.children_system for t in times)
+
+
+def report(name: str, action: Callable[[], object], times: int = 1) -> None:
     seconds = []
     for _ in range(REPEATS):
-        started = time.perf_counter()
-        action()
-        seconds.append(time.perf_counter() - started)
+        before = cpu_seconds()
+        for _ in range(times):
+            action()
+        seconds.append((cpu_seconds() - before) / times)
     print(f"{name}: {1000 * statistics.median(seconds):.0f} ms")
 
 
 def time_book(page: Page, site: Client) -> None:
     def open_book() -> None:
-        page.goto("about:blank")
-        page.goto(f"{site.url}/#book?book=long")
+        page.keyboard.press("Enter")
         page.locator(".heading.selected").wait_for()
+        page.keyboard.press("Escape")
+        page.locator(".books a:focus").wait_for()
 
     def correct() -> None:
         page.keyboard.press("]")
         page.wait_for_selector(".saving:empty", state="attached")
 
-    report("open the book, until its first page shows", open_book)
-    print(f"select the next entry: {page.evaluate(TIMED_KEYS, ['j'] * 200):.1f} ms")
+    page.goto(site.url)
+    page.locator(".books a").focus()
+    report("open the book with its first page, and leave it", open_book)
+    page.keyboard.press("Enter")
+    page.locator(".heading.selected").wait_for()
+    report("select the next entry, pages included", lambda: page.keyboard.press("j"), QUICK_REPEATS)
     report("a correction, until the record holds it", correct)
-    print(f"a correction, until it shows: {page.evaluate(TIMED_KEYS, [']', '['] * 2):.1f} ms")
 
 
 def time_shelves(folder: Path, sample: Path, books: int) -> None:
@@ -93,15 +98,16 @@ def time_shelves(folder: Path, sample: Path, books: int) -> None:
     record = replace(record, entries=record.entries[:50], pages=record.pages[:200])
     with closing(LocalBus(folder)) as bus:
         bus.publish([replace(record, book_id=f"book {number}") for number in range(books)])
-    started = time.perf_counter()
+    before = cpu_seconds()
     command = [*TOCSTREAM, "dashboard", "--data", folder, "--port", 0]
     service = Service(command, folder / "log")
     try:
         site = client_of(service)
-        wait_for(lambda: site.ask("/api/books", limit=0).json()["matches"] == books)
+        with site.open("/api/pulse", book=f"book {books - 1}") as pulses:
+            next(row for row in pulses if b'"revision":%d' % record.revision in row)
         megabytes = psutil.Process(service.process.pid).memory_info().rss / 1e6
-        print(f"{books} books: ready in {time.perf_counter() - started:.1f} s, {megabytes:.0f} MB")
-        report(f"{books} books: list them", lambda: site.ask("/api/books"))
+        print(f"{books} books: ready in {cpu_seconds() - before:.1f} s, {megabytes:.0f} MB")
+        report(f"{books} books: list them", lambda: site.ask("/api/books"), QUICK_REPEATS)
     finally:
         service.stop()
 

@@ -2,18 +2,20 @@
 
 import threading
 
+import msgspec
+
 from tests.support import wait_for
 from tocstream.schemas.errors import UnavailableError
 from tocstream.schemas.events import Alert, DeadLetter, ModelUpdated, PagesAnnounced
 from tocstream.schemas.record import Entry, Record, Round
 from tocstream.schemas.topics import encode
 from tocstream.web import follower
-from tocstream.web.overview import MAX_ALERTS, MAX_CURVES, Overview
+from tocstream.web.overview import MAX_ALERTS, MAX_CURVES, Gist, Overview
 
 
 def record(book_id, revision=1, status="final", confidence=1.0, station="east"):
     reasons = ["doubtful"] * (confidence < 1)
-    return Record(
+    whole = Record(
         book_id=book_id,
         revision=revision,
         status=status,
@@ -24,6 +26,7 @@ def record(book_id, revision=1, status="final", confidence=1.0, station="east"):
         station=station,
         entries=[Entry(id="e", level=1, title="One", page=1, confidence=confidence)],
     )
+    return msgspec.json.decode(encode(whole), type=Gist)
 
 
 def alert(name, active=True):

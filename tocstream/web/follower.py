@@ -3,10 +3,14 @@
 import logging
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 
-from tocstream.schemas.errors import UnavailableError
-from tocstream.streams.bus import Bus, read_events
-from tocstream.web.overview import Overview
+import msgspec
+
+from tocstream.schemas.errors import InputError, UnavailableError
+from tocstream.schemas.topics import decode
+from tocstream.streams.bus import Bus
+from tocstream.web.overview import Gist, Overview
 
 log = logging.getLogger(__name__)
 
@@ -14,6 +18,10 @@ LASTING_TOPICS = ["toc", "alerts", "dead-letters", "model-updates"]
 PASSING_TOPICS = ["book-events"]  # one event a page: too many to read from the start
 RETRY_SECONDS = 1.0
 PROBE_SECONDS = 3.0
+NO_EVENT = InputError, msgspec.DecodeError, UnicodeDecodeError, RecursionError
+"""What decoding raises on bytes that others wrote to a topic."""
+
+_gist = msgspec.json.Decoder(Gist).decode
 
 
 class Follower:
@@ -43,8 +51,9 @@ class Follower:
     def _follow(self, topics: Sequence[str], from_start: bool, stop: threading.Event) -> None:
         while not stop.is_set():
             try:
-                for event in read_events(self._bus, topics, from_start=from_start, follow=True):
-                    self.overview.add(event)
+                for topic, data in self._bus.read(topics, from_start=from_start, follow=True):
+                    with suppress(*NO_EVENT):
+                        self.overview.add(_gist(data) if topic == "toc" else decode(topic, data))
             except UnavailableError as error:
                 self._note(error, stop)
             stop.wait(RETRY_SECONDS)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tocstream.schemas.events import Alert, DeadLetter, ModelUpdated, PageRead, PagesAnnounced
-from tocstream.schemas.record import Record, Round
+from tocstream.schemas.record import Round
 from tocstream.schemas.topics import Event
 
 K = TypeVar("K")
@@ -25,6 +25,25 @@ MAX_REASONS = 3
 Shelf = Literal["all", "review", "progress"]
 
 
+class _Trust(Struct, gc=False):
+    page: int | None
+    confidence: float = 1.0
+
+
+class Gist(Struct, kw_only=True):
+    """The fields of a `Record` that the overview needs. The rest are not even decoded."""
+
+    book_id: str
+    revision: int
+    status: str
+    station: str = ""
+    page_count: int
+    unread_pages: int = 0
+    review_reasons: list[str] = []
+    entries: list[_Trust]
+    adaptation: list[Round] = []
+
+
 class BookSummary(Struct, kw_only=True, gc=False):
     book_id: str
     station: str
@@ -32,7 +51,6 @@ class BookSummary(Struct, kw_only=True, gc=False):
     is_final: bool = False
     pages: int = 0
     unread: int = 0
-    failed: int = 0
     entries: int = 0
     doubt: float = 0.0
     """The share of its entries that are likely wrong."""
@@ -77,10 +95,10 @@ class Overview:
         self._curves: dict[str, dict[int, Round]] = {}
         self._activity: dict[int, Counter[str]] = {}
 
-    def add(self, event: Event) -> None:
+    def add(self, event: Event | Gist) -> None:
         with self._lock:
             match event:
-                case Record() if event.revision >= self.revision(event.book_id):
+                case Gist() if event.revision >= self.revision(event.book_id):
                     _keep(self._books, event.book_id, _summarise(event))
                     self._add_rounds(event.book_id, event.adaptation)
                 case PagesAnnounced() if event.book_id not in self._books:
@@ -169,7 +187,7 @@ class Overview:
             _keep(self._curves, book_id, self._curves.get(book_id, {}) | new, MAX_CURVES)
 
 
-def _summarise(record: Record) -> BookSummary:
+def _summarise(record: Gist) -> BookSummary:
     trust = sum(entry.confidence for entry in record.entries if entry.page is not None)
     return BookSummary(
         book_id=record.book_id,
@@ -178,7 +196,6 @@ def _summarise(record: Record) -> BookSummary:
         is_final=record.status == "final",
         pages=record.page_count,
         unread=record.unread_pages,
-        failed=len(record.failed_pages),
         entries=len(record.entries),
         doubt=1 - trust / max(1, len(record.entries)),
         review_reasons=record.review_reasons[:MAX_REASONS],
