@@ -16,6 +16,7 @@ MAX_FOLIOS = 4
 MAX_FAILURES = 10
 """After so many phrases that are not print, the rest are taken for a picture."""
 TEXT_CONFIDENCE, NUMBER_CONFIDENCE, STROKE_CONFIDENCE = 0.75, 0.5, 0.8
+LONG_TEXT_CHARACTERS, LONG_TEXT_CONFIDENCE = 12, 0.5
 
 SHORT_LINE_CHARACTERS, SHORT_LINE_CONFIDENCE = 4, 0.85
 BITTY_WORD_CHARACTERS, BITTY_LINE_CONFIDENCE = 3.0, 0.5
@@ -27,6 +28,9 @@ def is_doubtful(line: TextLine) -> bool:
     confidence = confidence_of(line.words)
     if len(line.text) <= SHORT_LINE_CHARACTERS:
         return confidence < SHORT_LINE_CONFIDENCE
+    left, top, right, bottom = line.box
+    if bottom - top > right - left:  # often a column of numerals, read as one line on its side
+        return confidence < TEXT_CONFIDENCE
     is_bitty = sum(map(str.isalnum, line.text)) <= BITTY_WORD_CHARACTERS * len(line.words)
     return is_bitty and confidence < BITTY_LINE_CONFIDENCE
 
@@ -111,4 +115,6 @@ def is_print(words: list[Word]) -> bool:
     text = " ".join(word.text for word in words)
     if is_number(text):  # any upright stroke reads as a one
         return confidence_of(words) >= (STROKE_CONFIDENCE if text in "1iI" else NUMBER_CONFIDENCE)
-    return confidence_of(words) >= TEXT_CONFIDENCE and sum(map(str.isalnum, text)) > 1
+    characters = sum(map(str.isalnum, text))
+    least = LONG_TEXT_CONFIDENCE if characters >= LONG_TEXT_CHARACTERS else TEXT_CONFIDENCE
+    return characters > 1 and confidence_of(words) >= least

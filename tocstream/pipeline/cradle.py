@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from statistics import StatisticsError, correlation, median
+from statistics import StatisticsError, correlation, fmean, median
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -40,7 +40,7 @@ SAME_PICTURE_CORRELATION = 0.95
 MIN_BLUR_CONTEXT_PAGES = 2
 BLURRED_SHARPNESS, BLURRED_CONFIDENCE = 0.7, 0.7
 """Shares of what the pages around it have."""
-LEGIBLE_CONFIDENCE = 0.85
+LEGIBLE_CONFIDENCE = 0.8
 
 
 @dataclass(frozen=True)
@@ -232,7 +232,7 @@ def _same_picture(one: Layout, other: Layout) -> bool:
 def _blurred(pages: _Pages) -> Iterator[Fault]:
     """Bilevel images always have sharp edges, so there blur shows only in how badly they read."""
     measured = [
-        (number, quality.sharpness, _confidence(page.layout, quality.engine_confidence or 0))
+        (number, quality.sharpness, _confidence(page.layout))
         for number, page in pages.items()
         if (quality := page.layout.quality) and quality.sharpness
     ]
@@ -249,8 +249,6 @@ def _blurred(pages: _Pages) -> Iterator[Fault]:
             yield Fault("blurred-page", (number,), f"Page {number} is blurred.")
 
 
-def _confidence(layout: Layout, strips: float) -> float:
-    """The engine's on its few strips, unless that is low by chance and the whole page reads."""
-    if strips >= LEGIBLE_CONFIDENCE or not layout.lines:
-        return strips
-    return max(strips, median(span.confidence for line in layout.lines for span in line.spans))
+def _confidence(layout: Layout) -> float:
+    """Over all the words: the engine's few strips are too much a matter of luck for one page."""
+    return fmean([span.confidence for line in layout.lines for span in line.spans] or [0])
