@@ -25,6 +25,8 @@ from tocstream.schemas.events import DeadLetter, PageClassified
 from tocstream.streams.bus import Bus, read_events
 from tocstream.streams.kafka_bus import KafkaBus
 
+LENGTHS = 3
+
 
 @dataclass
 class Outcome:
@@ -41,7 +43,10 @@ def run_chaos(folder: Path, books: int, chapters: int, kills: int, learn: bool =
     hot.mkdir()
     sources = [folder / f"book{n}.pdf" for n in range(books)]
     for n, source in enumerate(sources):
-        write_pdf(source, chapters=chapters + n % 3)
+        if n < LENGTHS:
+            write_pdf(source, chapters=chapters + n)
+        else:
+            source.write_bytes(sources[n % LENGTHS].read_bytes())
     with ExitStack() as stack:
         stack.callback((kafka := Kafka(folder)).kill)
         place = "--broker", kafka.address, "--store", store
@@ -87,8 +92,9 @@ def run_chaos(folder: Path, books: int, chapters: int, kills: int, learn: bool =
         with closing(KafkaBus(tocstream.Broker(kafka.address))) as bus:
             wait_for(all_final, 600)
             wait_for(lambda: all_final() and not any(bus.lag().values()), 600)
-            wait_for(lambda: all_final() and not any(store.glob("pending/*/*")))
-            expected = {f"s-{s.stem}": tocstream.extract(s) for s in sources}
+            wait_for(lambda: all_final() and not any(store.glob("pending/*/[!.]*")))
+            batch = [tocstream.extract(source) for source in sources[:LENGTHS]]
+            expected = {f"s-{s.stem}": batch[n % LENGTHS] for n, s in enumerate(sources)}
             pages = sum(record.page_count for record in expected.values())
             faults = list(_faults(bus, expected, compare_entries=not learn))
             if learn:

@@ -9,18 +9,24 @@ from typing import Annotated, Any
 import typer
 
 from tocstream.cli import languages, operating, running, stations
+from tocstream.cli.evaluate import evaluate
+from tocstream.cli.explain import explain
 from tocstream.cli.extract import extract
 from tocstream.cli.find import find
 from tocstream.cli.models import models
 from tocstream.cli.options import with_groups
 from tocstream.cli.split import split
 from tocstream.cli.terminal import say, start_logging, warn
+from tocstream.cli.train import train
 from tocstream.schemas.errors import OutputError, TocstreamError
 
 COMMANDS: list[Callable[..., None]] = [
     extract,
     split,
     find,
+    evaluate,
+    train,
+    explain,
     running.serve,
     running.worker,
     running.dashboard,
