@@ -1,6 +1,6 @@
-"""Finding on its page the heading of an entry that a person has added or moved."""
+"""Where on its page an entry's heading stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 from rapidfuzz import fuzz
@@ -12,17 +12,33 @@ from tocstream.toc.text import fold
 
 MAX_HEADING_LINES = 4
 SAME_TITLE_RATIO = 80
+NUMBERING_CHARACTERS = 20  # longer text to the left of a heading is an earlier column
 
 
 def locate_entry(entry: Entry, layout: Layout, furniture: Sequence[Box]) -> Entry:
     """The entry with the `box` and `opens_page` of its heading. With none, it opens the page."""
+    box = _find_heading(layout, list(_body_lines(layout, furniture)), entry.title)
+    return replace(entry, box=box, opens_page=opens_page(box, layout, furniture))
+
+
+def opens_page(heading: Box | None, layout: Layout, furniture: Sequence[Box]) -> bool:
+    """Whether no text comes before a heading: none above it, and no column to its left."""
+    if heading is None:
+        return True
+    left, top, _, bottom = in_points(heading, layout)
+    for line in _body_lines(layout, furniture):
+        middle = (line.box[1] + line.box[3]) / 2
+        is_beside = (
+            line.box[2] < left and middle <= bottom and len(line.text) > NUMBERING_CHARACTERS
+        )
+        if line.horizontal and (middle < top or is_beside):
+            return False
+    return True
+
+
+def _body_lines(layout: Layout, furniture: Sequence[Box]) -> Iterator[Line]:
     heads = [in_points(box, layout) for box in furniture]
-    lines = [line for line in layout.lines if not any(holds(box, line.box) for box in heads)]
-    box = _find_heading(layout, lines, entry.title)
-    opens_page = box is None or not any(
-        line.horizontal and line.baseline < box[1] * layout.height for line in lines
-    )
-    return replace(entry, box=box, opens_page=opens_page)
+    return (line for line in layout.lines if not any(holds(box, line.box) for box in heads))
 
 
 def _find_heading(layout: Layout, lines: list[Line], title: str) -> Box | None:

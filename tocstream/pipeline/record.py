@@ -7,11 +7,10 @@ from msgspec.structs import replace
 from tocstream.pipeline.analysis import Analysis
 from tocstream.pipeline.corrections import correct_entries
 from tocstream.pipeline.ledger import Ledger
+from tocstream.pipeline.locate import opens_page
 from tocstream.schemas.events import PageFailed
 from tocstream.schemas.layout import Box, Layout
 from tocstream.schemas.record import Entry, FailedPage, PageInfo, Record
-
-NUMBERING_CHARACTERS = 20  # longer text to the left of a heading is an earlier column
 
 
 def build_record(
@@ -99,15 +98,6 @@ def _opens_page(
     entry: Entry, layouts: Sequence[Layout | None], furniture: Sequence[Sequence[Box]]
 ) -> bool:
     layout = layouts[entry.page - 1] if entry.page else None
-    if entry.page is None or entry.box is None or layout is None:
+    if entry.page is None or layout is None:
         return True
-    left, top, _, bottom = entry.box
-    heads = furniture[entry.page - 1]
-    for line in layout.lines:
-        middle = (line.box[1] + line.box[3]) / 2 / layout.height
-        if not line.horizontal or any(box[1] <= middle <= box[3] for box in heads):
-            continue
-        is_column_beside = line.box[2] / layout.width < left and top <= middle <= bottom
-        if middle < top or (is_column_beside and len(line.text) > NUMBERING_CHARACTERS):
-            return False
-    return True
+    return opens_page(entry.box, layout, furniture[entry.page - 1])
