@@ -250,5 +250,8 @@ def _blurred(pages: _Pages) -> Iterator[Fault]:
 
 
 def _confidence(layout: Layout) -> float:
-    """Over all the words: the engine's few strips are too much a matter of luck for one page."""
-    return fmean([span.confidence for line in layout.lines for span in line.spans] or [0])
+    """Over all the words: the engine's few strips are too much a matter of luck for one page.
+
+    A page without words is a plate, and has nothing that could be misread.
+    """
+    return fmean([span.confidence for line in layout.lines for span in line.spans] or [1])
