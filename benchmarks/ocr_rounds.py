@@ -8,6 +8,7 @@ threshold ignored, and after each round the reader reads the stored lines of eve
 
 import argparse
 import tempfile
+from itertools import islice
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -27,9 +28,9 @@ RATES = (0.01, 0.05, 0.1, 0.3)
 BOOK_ID = "book"
 
 
-def read_book(book: Path, store: Store) -> list[tuple[PageSamples, str]]:
+def read_book(book: Path, store: Store, count: int | None) -> list[tuple[PageSamples, str]]:
     pages = []
-    for number, (scan, truth) in enumerate(scans_with_truth(book)):
+    for number, (scan, truth) in enumerate(islice(scans_with_truth(book), count)):
         source = Source(key="", sha256="")
         sent = PageSent(
             book_id=BOOK_ID, page_id=str(number), stamp=1, source=source, lang=language_of(book)
@@ -56,11 +57,15 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--every", type=int, default=6)
+    parser.add_argument("--pages", type=int, help="only the first so many")
+    parser.add_argument("--steps", type=int, default=ROUND_STEPS, help="in a round")
     parser.add_argument("--title", default="")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         store, lang = Store(folder, durable=False), language_of(options.book)
-        examined = read_book(options.book, store)[options.every // 2 :: options.every]
+        examined = read_book(options.book, store, options.pages)[
+            options.every // 2 :: options.every
+        ]
 
         def accuracy(progress: Progress) -> float:
             reader, score = (
@@ -76,7 +81,7 @@ def main() -> None:
             progress, table[rate] = Progress(), [start]
             for _ in range(options.rounds):
                 progress = run_round(
-                    BOOK_ID, inbox, progress, ROUND_STEPS, store, Settings(sampling_rate=rate)
+                    BOOK_ID, inbox, progress, options.steps, store, Settings(sampling_rate=rate)
                 )
                 table[rate].append(accuracy(progress))
                 print(rate, table[rate], flush=True)

@@ -20,7 +20,7 @@ def test_training_teaches_the_reader_a_letter_that_it_did_not_have(tmp_path):
         lesson.Example(word.image, ["я" if symbol == "e" else symbol for symbol in word.symbols], 1)
         for word in lesson.label(lines[:-1], reader).examples
     ]
-    weights = lesson.train(reader.weights, examples, 80, np.random.default_rng(0))
+    weights = lesson.train(reader.weights, examples, 60, np.random.default_rng(0))
     before, after = (
         " ".join(w.text for w in lines[-1].read(r)[1]) for r in (reader, Reader.of(weights, []))
     )

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from rapidfuzz.distance import Levenshtein
 
 from tests.reader.builders import PROSE, chapter_opening, scan_of, two_columns
+from tocstream.models.reader.weights import pack_weights, shipped_weights
 from tocstream.pages.lines import find_lines
 from tocstream.pipeline.scan_reading import read_scan
 from tocstream.pipeline.store import Store
@@ -56,3 +59,25 @@ def test_no_samples_come_without_adaptation_or_from_a_second_reading(opening, tm
     assert layout.lines
     assert events == []
     assert not (tmp_path / "store").exists()
+
+
+def test_tesseracts_words_stand_where_the_reader_lacks_the_script(opening, tmp_path):
+    foreign = replace(
+        shipped_weights("malayalam"), alphabet=("", " ", *map(chr, range(0x400, 0x4D4)))
+    )
+    (path := tmp_path / "foreign.npz").write_bytes(pack_weights(foreign))
+    layout, (event,) = read(opening, tmp_path, reader=path)
+    assert layout.lines == read(opening, tmp_path, adapt=False)[0].lines
+    assert layout.reader_words == 0
+    assert event.verified > 100
+
+
+def test_a_contents_page_keeps_its_leaders_and_numbers(tmp_path):
+    def contents(page):
+        for row, title in enumerate(["The Harbour", "The Market", "The Light", "The Steps"] * 2):
+            page.insert_text((40, 60 + 20 * row), title, fontname="tiro")
+            page.insert_text((130, 60 + 20 * row), " ." * 34, fontname="tiro")
+            page.insert_text((340, 60 + 20 * row), str(13 + 9 * row), fontname="tiro")
+
+    lines = read(scan_of(tmp_path, contents), tmp_path)[0].lines
+    assert [line.text for line in lines[:2]] == ["The Harbour ..... 13", "The Market ..... 22"]

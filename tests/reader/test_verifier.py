@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.reader.builders import codes_of, frames_of
-from tocstream.models.reader.decoding import likely_spellings, log_likelihood
+from tocstream.models.reader.decoding import BEAM_WIDTH, likely_spellings, log_likelihood
 from tocstream.models.reader.verifier import verify
 
 
@@ -21,8 +21,9 @@ def test_likelihoods_equal_the_sum_over_all_paths(seed):
     for path in product(range(3), repeat=3):
         totals[tuple(code for code, _ in groupby(path) if code)] += chances[range(3), path].prod()
     found = likely_spellings(np.log(chances))
-    assert found.keys() == totals.keys()
-    for codes, total in totals.items():
+    assert list(found) == sorted(totals, key=totals.get, reverse=True)[:BEAM_WIDTH]
+    for codes in found:
+        total = totals[codes]
         assert np.exp([found[codes], log_likelihood(np.log(chances), codes)]) == pytest.approx(
             total
         )

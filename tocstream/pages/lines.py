@@ -24,6 +24,8 @@ GUTTER_HEIGHT = 14
 COLUMN_WIDTH = 6
 MAX_SLENDERNESS = 6
 """Height over width, of a large letter."""
+MAX_RIDGES = 500
+"""More are the grain of a picture."""
 MIN_FRAMED_LETTERS = 100
 PARAGRAPH_SPACING = 1.3
 """Of the usual distance between baselines."""
@@ -47,6 +49,8 @@ def find_lines(scan: Scan) -> list[Marks] | None:
     if _has_gutter(cells, shape):
         return None
     ridges = _nearest_ridges(cells, shape)
+    if ridges.max() > MAX_RIDGES:
+        return None
     pieces = [letters[ridges == ridge] for ridge in np.unique(ridges[ridges > 0])]
     return [part for row in _rows(pieces) for part in _without_initial(row)]
 

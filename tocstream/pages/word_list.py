@@ -39,10 +39,12 @@ class WordList:
         )
         scripts = Counter(name.partition(" ")[0].lower() for name in names)
         self.script = scripts.most_common(1)[0][0] if scripts else "latin"
+        directions = Counter(map(unicodedata.bidirectional, self.characters))
+        self.right_to_left = directions["R"] + directions["AL"] > directions["L"]
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: object) -> bool:
         node, ends = (0 if len(self._edges) else None), False
-        for letter in self._letter.findall(word):
+        for letter in self._letter.findall(str(word)):
             if node is None or letter not in (edges := self._following(node)):
                 return False
             node, ends = edges[letter]

@@ -36,7 +36,9 @@ def read_scan(
 ) -> tuple[Layout, list[Message]]:
     """The layout of a scan, and the event that announces its samples."""
     engine = load_engine(sent.lang, settings.tessdata)
-    if not settings.adapt:
+    if not settings.adapt or any(
+        words.right_to_left for words in load_word_lists(sent.lang, settings.tessdata)
+    ):
         return make_layout(scan, read_lines(scan, engine)), []
     progress = load(store, sent.book_id, Progress)
     reader = load_reader(store, progress.weights, sent.lang, settings)

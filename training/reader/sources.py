@@ -35,10 +35,12 @@ FONTS = {
         |GFSBodoni|STIXGeneral-|XCharter-(Roman|Italic|Bold)\.|Erewhon-(Regular|Italic|Bold)\.
         |(Berenis|Romande|Tribun|Accanthis|Baskervald)ADF(Pro|Std)-(Regular|Italic|Bold)\.
         |PlayfairDisplay-(Regular|Italic|Black)\.|LiberationSerif-(Regular|Italic)
-        |Domitian-(Roman|It)|LibreBaskerville|CrimsonPro-(Regular|Italic)\.|SourceSerifPro-(Regular|Bold)\.""",
-    "plain": r"""texgyre(heros|heroscn|cursor|adventor)-(regular|bold|italic)\.|lmsans10-(reg|bold\.)
-        |lmmono10-(reg|ital)|GNUTypewriter|SourceSansPro-(Regular|Bold)\.|GilliusADF-(Regular|Bold)\.
-        |LibreFranklin-(Regular|Black)\.|QTOptimum\.|Arvo-Regular|QTLetterGoth\.""",
+        |Domitian-(Roman|It)|LibreBaskerville|CrimsonPro-(Regular|Italic)\.
+        |SourceSerifPro-(Regular|Bold)\.""",
+    "plain": r"""texgyre(heros|heroscn|cursor|adventor)-(regular|bold|italic)\.
+        |lmsans10-(reg|bold\.)|lmmono10-(reg|ital)|GNUTypewriter|SourceSansPro-(Regular|Bold)\.
+        |GilliusADF-(Regular|Bold)\.|LibreFranklin-(Regular|Black)\.|QTOptimum\.
+        |Arvo-Regular|QTLetterGoth\.""",
     "fraktur": r"yfrak\.otf",
     "blackletter": r"""y(swab|goth)\.otf|QT(Fraktur|CloisteredMonk|LondonScroll)\.|Blankenburg""",
     "mathfraktur": r"(Euler-Math|LibertinusMath|STIXMath|STIXTwoMath|NotoSansMath).*\.[ot]tf",

@@ -19,15 +19,16 @@ os.environ.setdefault("PJRT_NPROC", "1")  # XLA's threads; books are what runs i
 class Descent:
     """Trains a copy of the parameters. Each new shape of batch costs a compilation."""
 
-    def __init__(self, parameters: Parameters, weight_decay: float) -> None:
+    def __init__(self, parameters: Parameters, weight_decay: float, head_haste: float = 1) -> None:
+        """The last layer learns `head_haste` times as fast as the others."""
         self._parameters = jax.tree.map(jnp.array, parameters)
         self._state = OPTIMISER.init(self._parameters)
-        self._decay = weight_decay
+        self._decay, self._head_haste = weight_decay, float(head_haste)
 
     def step(self, strips: NDArray[np.uint8], labels: NDArray[np.int32], rate: float) -> float:
         """Learn from strips and their codes, padded with blanks. Gives the loss for each symbol."""
         self._parameters, self._state, loss = _step(
-            self._parameters, self._state, strips, labels, rate, self._decay
+            self._parameters, self._state, strips, labels, rate, self._decay, self._head_haste
         )
         return float(loss)
 
@@ -54,9 +55,16 @@ def _loss(parameters: Parameters, strips: jax.Array, labels: jax.Array) -> Any:
 
 @partial(jax.jit, donate_argnums=(0, 1))
 def _step(
-    parameters: Parameters, state: Any, strips: Any, labels: Any, rate: float, decay: float
+    parameters: Parameters,
+    state: Any,
+    strips: Any,
+    labels: Any,
+    rate: float,
+    decay: float,
+    head_haste: float,
 ) -> Any:
     loss, gradients = jax.value_and_grad(_loss)(parameters, strips, labels)
     updates, state = OPTIMISER.update(gradients, state, parameters)
+    updates["head"] *= head_haste
     parameters = jax.tree.map(lambda p, u: p + rate * (u - decay * p), parameters, updates)
     return parameters, state, loss

@@ -20,7 +20,11 @@ from tocstream.pages.scan import Pixels
 BATCH_STRIPS, BATCH_WIDTH, BATCH_SYMBOLS = 8, 448, 64
 LEARNING_RATE = 5e-4
 WARM_UP_STEPS = 10
+FAMILIAR_LOSS, MAX_HASTE = 0.8, 8
+"""A higher loss a symbol means letters that are new, which need a rate so many times higher."""
 MIN_VOCABULARY_CONFIDENCE = 0.7
+LOSS_MEMORY = 0.98
+NEW_SYMBOL_HASTE = 12
 MIN_NEW_SYMBOL_COUNT = 5
 ZOOM = 1.5
 """Strips are enlarged by this factor while they are worn."""
@@ -88,7 +92,8 @@ def train(
     from tocstream.models.reader.descent import Descent
 
     counts = Counter(symbol for example in examples for symbol in example.symbols)
-    weights = weights.with_symbols(s for s, n in counts.items() if n >= MIN_NEW_SYMBOL_COUNT)
+    new = {s for s, n in counts.items() if n >= MIN_NEW_SYMBOL_COUNT and s not in weights.codes}
+    weights = weights.with_symbols(new)
     usable = [
         e for e in examples if weights.encode(e.symbols) and e.image.shape[1] < BATCH_WIDTH * 0.85
     ]
@@ -97,13 +102,19 @@ def train(
     repeats = Counter("".join(example.symbols) for example in usable)
     chances = np.array([e.interest / repeats["".join(e.symbols)] ** 0.5 for e in usable])
     drawn = _drawn(usable, chances / chances.sum(), rng)
-    descent = Descent(weights.parameters, weight_decay=0.0)
+    descent = Descent(
+        weights.parameters, weight_decay=0.0, head_haste=NEW_SYMBOL_HASTE if new else 1
+    )
+    loss = 0.0
     for step in range(steps):
         strips, labels = zip(
             *(_strip(drawn, weights, rng) for _ in range(BATCH_STRIPS)), strict=True
         )
         rate = LEARNING_RATE * min((step + 1) / WARM_UP_STEPS, 1.5 * (1 - step / steps), 1)
-        descent.step(np.stack(strips), np.stack(labels), rate)
+        haste = min(max(loss / FAMILIAR_LOSS, 1), MAX_HASTE)
+        loss = max(
+            descent.step(np.stack(strips), np.stack(labels), rate * haste), LOSS_MEMORY * loss
+        )
     return replace(weights, parameters=descent.parameters())
 
 

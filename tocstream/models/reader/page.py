@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from tocstream.models.reader.reading import Reader
+from tocstream.models.reader.reading import TRUSTED_HINT, Reader
 from tocstream.models.reader.rows import Row, look_at
+from tocstream.models.reader.symbols import to_symbols
 from tocstream.pages.lines import find_lines, letters_of, number_paragraphs
 from tocstream.pages.lone import is_number
 from tocstream.pages.missed import read_folios
@@ -30,7 +31,7 @@ class PageReading:
     reader_words: int
     """How many words were read without Tesseract."""
     doubts: int
-    """How many the reader doubted before it heard Tesseract."""
+    """How many were doubtful to whichever of the two read them first."""
 
 
 def read_page(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> PageReading:
@@ -96,7 +97,11 @@ def _read_after_tesseract(scan: Scan, reader: Reader, engine: Engine, fluent: bo
     letters = {n: marks for n, line in enumerate(lines) if len(marks := letters_of(scan, line))}
     looked = look_at(scan, [trace_line(scan, marks) for marks in letters.values()], reader)
     rows = dict(zip(letters, looked, strict=True))
-    doubts = _read_alone(looked, reader) if fluent else sum(len(line.words) for line in lines)
+    doubts = (
+        _read_alone(looked, reader)
+        if fluent
+        else sum(word.confidence < TRUSTED_HINT for line in lines for word in line.words)
+    )
     is_list = fluent and is_list_page(scan)
     for n, row in rows.items():
         row.hear(lines[n].words)
@@ -109,7 +114,7 @@ def _read_after_tesseract(scan: Scan, reader: Reader, engine: Engine, fluent: bo
     _settle_long_s(looked)
     for n, row in rows.items():
         if row.hinted:
-            lines[n] = _revised(lines[n], row)
+            lines[n] = _revised(lines[n], row, reader)
         else:
             lines[n] = (
                 row.text_line(lines[n].block) if row.is_print else replace(lines[n], words=[])
@@ -118,7 +123,7 @@ def _read_after_tesseract(scan: Scan, reader: Reader, engine: Engine, fluent: bo
     return PageReading([line for line in lines if line.words], kept, 0, doubts)
 
 
-def _revised(line: TextLine, row: Row) -> TextLine:
+def _revised(line: TextLine, row: Row, reader: Reader) -> TextLine:
     """Tesseract's words stand, except where the reader is sure of another reading."""
     words = [
         Word(reading.text, word.box, reading.confidence)
@@ -126,6 +131,7 @@ def _revised(line: TextLine, row: Row) -> TextLine:
         and not reading.doubtful
         and word.text != LEADER
         and not is_number(word.text)
+        and reader.weights.encode(to_symbols(word.text))
         and abs(len(reading.text) - len(word.text)) <= MAX_REVISED_LETTERS
         else word
         for word, reading in zip(line.words, row.readings, strict=True)

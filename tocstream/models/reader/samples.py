@@ -78,5 +78,5 @@ class PageSamples(Struct, frozen=True, kw_only=True):
     tally: Tally
     reader_words: int
     doubts: int
-    """Words that the reader doubted before it heard Tesseract."""
+    """As in `PageReading`."""
     lines: list[LineSample]

@@ -15,7 +15,8 @@ def warp(image: Floats, pixels: float, rng: np.random.Generator) -> Floats:
     height, width = image.shape
     cell = height * rng.uniform(0.15, 0.5)
     knots = rng.normal(0, pixels, (round(height / cell) + 1, round(width / cell) + 1, 2))
-    shift = cv2.resize(knots.astype(np.float32), (width, height), interpolation=cv2.INTER_CUBIC)
+    smooth = cv2.resize(knots.astype(np.float32), (width, height), interpolation=cv2.INTER_CUBIC)
+    shift = np.asarray(smooth, np.float32)
     shift[..., 0] += np.arange(width, dtype=np.float32)
     shift[..., 1] += np.arange(height, dtype=np.float32)[:, None]
     return np.asarray(cv2.remap(image, shift, None, cv2.INTER_LINEAR), np.float32)
@@ -48,4 +49,4 @@ def ink(image: Floats, blur: float, grain: float, rng: np.random.Generator) -> F
 def _noise_sheet() -> Floats:
     white = np.random.default_rng(0).standard_normal(NOISE_SHAPE, np.float32)
     smooth = np.asarray(cv2.GaussianBlur(white, (0, 0), 1.0), np.float32)
-    return smooth / smooth.std()
+    return smooth / float(smooth.std())
