@@ -21,8 +21,9 @@ const FORMATS = {
 
 export function askForExport(draft, files) {
   const { book } = draft;
+  const hasLearned = book.adaptation.some(({ version, kept }) => version > 0 && kept);
   const choices = Object.entries(files)
-    .filter(([name]) => name !== "reader" || book.adaptation.length > 0)
+    .filter(([name]) => name !== "reader" || hasLearned)
     .map(([name, file]) => choice(draft, name, file));
   const step = (event) => {
     const by = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
