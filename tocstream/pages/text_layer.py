@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import pymupdf
@@ -20,6 +21,8 @@ _BOLD_NAME = re.compile(
 )
 _ITALIC_NAME = re.compile(r"ital|obli|-it$|\.b?i$|^(cm|sf|ec)(ti|sl|bxti|bi)\d", re.IGNORECASE)
 _QUARTER_TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
+_LETTER_SPACED = re.compile(r"(?:[A-Za-zÀ-ž] ){3}(?:\S{1,2} +)+\S{1,2} *")
+_WORD_SPACE = 0.15  # ems
 _LEVEL_COSINE = 0.98
 _LINKED_END_PAGES = 40
 """Links are slow to resolve, so they are read only this near to either end, where contents are."""
@@ -35,7 +38,9 @@ class _Navigation:
 
 def read_text_layer(page: pymupdf.Page) -> Layout:
     """Read a page, turned so that most of its text runs from left to right."""
-    blocks = page.get_textpage(flags=_FLAGS).extractDICT()["blocks"]
+    text = page.get_textpage(flags=_FLAGS)
+    blocks = text.extractDICT()["blocks"]
+    _close_letter_spacing(blocks, text)
     turn = pymupdf.Matrix(_upright_angle(blocks, page.rotation))
     sheet = page.rect * page.derotation_matrix * turn
     upright = turn * pymupdf.Matrix(1, 0, 0, 1, -sheet.x0, -sheet.y0)
@@ -55,6 +60,31 @@ def read_text_layer(page: pymupdf.Page) -> Layout:
         bookmarks=navigation.bookmarks.get(page.number, []),
         links=_links(page, ~to_master),
     )
+
+
+def _close_letter_spacing(blocks: list[_Raw], text: pymupdf.TextPage) -> None:
+    """MuPDF takes wide letter spacing for spaces. Only the gaps tell where the words end."""
+    letters = None
+    for b, block in enumerate(blocks):
+        for n, line in enumerate(block["lines"]):
+            spans = line["spans"]
+            if spans and spans[0]["text"][1:2] in " " and _LETTER_SPACED.fullmatch(_text(spans)):
+                letters = letters or text.extractRAWDICT()["blocks"]
+                chars = [c for s in letters[b]["lines"][n]["spans"] for c in s["chars"]]
+                spans[0]["text"] = _words([c for c in chars if c["c"].strip()], spans[0]["size"])
+                spans[0]["bbox"] = line["bbox"]
+                del spans[1:]
+
+
+def _text(spans: list[_Raw]) -> str:
+    return "".join([span["text"] for span in spans])
+
+
+def _words(chars: list[_Raw], size: float) -> str:
+    gaps = [after["bbox"][0] - char["bbox"][2] for char, after in pairwise(chars)]
+    word_gap = min(gaps) + _WORD_SPACE * size
+    spaces = [" " * (gap > word_gap) for gap in gaps]
+    return "".join(char["c"] + space for char, space in zip(chars, [*spaces, ""], strict=True))
 
 
 def _lines(blocks: list[_Raw]) -> list[Line]:

@@ -29,7 +29,7 @@ from tocstream.toc.sections import (
 )
 from tocstream.toc.witnesses import Contents, Guess, find_contents
 
-LIKELY = 0.33
+LIKELY = 0.29
 """The least probability of a heading, as the mean of its own and its style's."""
 _LISTED_STYLE = 0.55  # of the likely headings in a style
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from tocstream.models.headings import features, keeping
 from tocstream.models.headings.forest import Forest, Matrix
+from tocstream.models.headings.model import HeadingModel
 from tocstream.models.headings.nesting import Nesting
 from tocstream.pipeline.outline import Evidence, choose
 from tocstream.toc.body import Heading
@@ -37,7 +38,7 @@ class Growth(NamedTuple):
 _FLAWS = ("caption", "continued", "run_in", "starts_symbol", "beside", "ends_open", "ends_stop")
 _UNJUDGED_WEIGHT = 0.3
 
-LOOKS = Growth(trees=48, depth=18, leaf=4, choice=0.08)
+LOOKS = Growth(trees=64, depth=18, leaf=4, choice=0.08)
 NESTS = Growth(trees=20, depth=12, leaf=4, choice=0.3)
 KEEPS = Growth(trees=40, depth=10, leaf=20, choice=0.35)
 
@@ -171,3 +172,21 @@ def grow_forest(examples: Examples, growth: Growth) -> Forest:
         random_state=0,
     )
     return Forest.from_estimator(estimator.fit(*examples))
+
+
+def grow_model(lessons: Sequence[Lesson], folds: Sequence[int]) -> HeadingModel:
+    """Confidence is learned from what forests say of books that they have not seen: those of
+    the same fold are left out."""
+    keeps = []
+    for fold in sorted(set(folds)):
+        seen = [lesson for lesson, own in zip(lessons, folds, strict=True) if own != fold]
+        forests = _grow_pair(seen, LOOKS._replace(trees=LOOKS.trees // 4))
+        keeps += [x.keeps(*forests) for x, own in zip(lessons, folds, strict=True) if own == fold]
+    return HeadingModel(*_grow_pair(lessons, LOOKS), grow_forest(join(keeps), KEEPS))
+
+
+def _grow_pair(lessons: Sequence[Lesson], looks: Growth) -> tuple[Forest, Forest]:
+    return (
+        grow_forest(join(lesson.looks for lesson in lessons), looks),
+        grow_forest(join(lesson.nests for lesson in lessons), NESTS),
+    )

@@ -25,7 +25,7 @@ _NUMBER_COLUMN = 5.0
 _LOOSEST_WRAP = 2.1
 _TIGHTER = 0.88  # times the usual distance between entries
 _OPENING_BANDS = 10
-_LONGEST_TITLE = 400  # characters
+_LONGEST_TITLE = 900  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,11 +143,15 @@ def _continues(
         return row.number is None or (row.number.form == "A" and not row.number.division)
     if step > _LOOSEST_WRAP * size or last.leaders:
         return False
+    if last.text.endswith("-") and not row.number:
+        return True
     next_word = (len(row.text.split()[0]) + 1) * _LETTER_WIDTH * size
     full = last.right + next_word > right - _NUMBER_COLUMN * size
     open_ended = OPEN_ENDING.search(last.text[-6:]) is not None and last.text[-1] != ":"
     if row.number and (row.number.division or len(row.number.path) > 1 or not open_ended):
         return False
+    if len(group) > 1 and not has_label and first.number:
+        return True  # a chapter's summary runs on until its page number
     alike = abs(row.style.size / size - 1) < 0.12 and row.style.bold == last.style.bold
     tight = step < _TIGHTER * pitch and row.left > first.left - size
     if has_label and after and after.label and not after.number and not row.label:

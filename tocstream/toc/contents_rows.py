@@ -13,7 +13,8 @@ _TRAILING_LABEL = re.compile(rf"(?:(?<![^\W_])|(?<=[^\x00-\u024f])(?<!\d))({LABE
 _PAGE_RANGE = re.compile(r"(?<!\d)(\d{2,4})\s?[-–]\s?(\d{2,4})\.?$")
 _LEADING_LABEL = re.compile(r"(\d{1,4})\s+(?=\D)")
 _PAGE_WORD = re.compile(r"(?:[\s.,]|^)(?:[Pp]age|PAGE|[Pp]p?\.|S\.|[Pp]ág\.)$")
-_LOOKS_LIKE_DIGITS = str.maketrans("OoIil|!SsBZzgr", "00111115582291")
+_AFTER_LEADERS = re.compile(r"(?:\.{4}\s*|\t)([^\s.]{1,4}\.?)$")
+_LOOKS_LIKE_DIGITS = str.maketrans("OoIil|!SsBZzgrk", "001111155822914")
 _ALIGNED = 1.5  # ems between right edges that count as one
 _COLUMN_ROWS = 3
 
@@ -52,14 +53,14 @@ def split_label(text: str) -> tuple[str, Label | None, str]:
     body = text.rstrip(". ") if text[-2:-1].isdecimal() else text
     if (pages := _PAGE_RANGE.search(body[-12:])) and 20 < int(pages[1]) < int(pages[2]):
         body = body[: len(body) - len(pages[0])] + pages[1]
-    match = _TRAILING_LABEL.search(body, max(0, len(body) - 10))
+    match = _TRAILING_LABEL.search(body, max(0, len(body) - 11))
     label = parse_label(match[1]) if match else None
     before = body[: match.start()] if match and label else text
     title = before.rstrip(LEADERS)
     between = before[len(title) :]
-    if label and title and between in (".", "-", "–") and title[-1].isalnum():
-        if between != "." or title[-1].isdecimal() or len(title) < 2:
-            return text, None, ""  # the end of "version 2.1" or of "UTF-8"
+    glued = label and title[-1:].isalnum() and between in (".", "-", "–")
+    if glued and (between != "." or title[-1].isdecimal() or len(title) < 2):
+        return text, None, ""  # the end of "version 2.1" or of "UTF-8"
     if label and (word := _PAGE_WORD.search(title[-7:])):
         title, between = title[: len(title) - len(word[0])].rstrip(LEADERS), between + "\t"
     return title, label, between
@@ -85,9 +86,9 @@ def _gutters(bands: list[list[Row]]) -> list[float]:
         ended = sum(edge <= row.right <= start for row in labelled) >= _COLUMN_ROWS
         numbers_first = sum(row.text[0].isdecimal() for row in after) > len(after) / 2
         titles = [row for row in before if not _is_number(row) and top < row.baseline < bottom]
-        if crossing <= len(after) / 8 and len(titles) >= _COLUMN_ROWS:
-            if ended or numbers_first or len(labelled) < len(titles) / 3:
-                gutters.append(start)
+        clear = crossing <= len(after) / 8 and len(titles) >= _COLUMN_ROWS
+        if clear and (ended or numbers_first or len(labelled) < len(titles) / 3):
+            gutters.append(start)
     return gutters
 
 
@@ -117,12 +118,19 @@ def _text_of(band: list[Row]) -> str:
     return "\t".join([row.text for row in band])
 
 
+def _with_legible_label(text: str) -> str:
+    """What stands alone after leaders is a number, whatever letters OCR made of it."""
+    match = _AFTER_LEADERS.search(text)
+    if match is None or parse_label(read := match[1].rstrip(".,;:")):
+        return text
+    readings = (read.translate(_LOOKS_LIKE_DIGITS), read.lower().replace("l", "i"))
+    return text[: match.start(1)] + next(filter(parse_label, readings), "")
+
+
 def _read_band(band: list[Row], scanned: bool) -> ContentsRow:
     text = _text_of(band)
-    if scanned and len(band) > 1 and len(last := band[-1].text.strip(LEADERS + ",;:'")) < 5:
-        digits = last.translate(_LOOKS_LIKE_DIGITS)
-        if digits.isdecimal() and not parse_label(last):
-            text = f"{_text_of(band[:-1])}\t{digits}"
+    if scanned:
+        text = _with_legible_label(text)
     title, label, between = split_label(text)
     whole = parse_number(text)
     if whole and whole.division and whole.end >= len(text):
@@ -132,7 +140,7 @@ def _read_band(band: list[Row], scanned: bool) -> ContentsRow:
     last_word = worded[-1]
     kept = len(last_word.text.rstrip(LEADERS + "0123456789")) / len(last_word.text)
     return ContentsRow(
-        text=title,
+        text=title.rstrip(",") if label else title,
         number=parse_number(title),
         label=label,
         leaders=len(between.replace(" ", "").replace("\t", "")) > 2,

@@ -1,5 +1,6 @@
 """Running heads, feet and page numbers, found by their repetition across pages."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,12 +13,14 @@ from tocstream.toc.rows import Row
 from tocstream.toc.text import fold
 
 _NO_DIGITS = str.maketrans("", "", "0123456789")
+_DOTTED = re.compile(r"\d+\.\d+\s")
 _NEIGHBOURS = (1, 2, 4)  # pages ahead: heads alternate, and a chapter opening has none
 _EDGE = 0.2  # of the page's height
 _SAME_PLACE, _SAME_SCANNED_PLACE = 0.004, 0.025  # of the page's height
 _SAME_SCANNED_TEXT = 80  # percent
 _SAME_SIZE = 0.15
 _LARGEST_HEAD = 1.25  # times the body size; a larger row must repeat to the letter
+_HEAD_DISTANCE = 2.5  # times the body size
 _HABIT = 0.3
 """A place that holds furniture on this share of the pages holds it on the others too."""
 
@@ -44,6 +47,11 @@ def find_furniture(
     habits = Counter(
         place for rows in edges for place in {_place(e) for e in rows if id(e.row) in marked}
     )
+    habits |= Counter(
+        _place(rows[0])
+        for page, rows in zip(pages, edges, strict=True)
+        if rows and _stands_above_the_text(page, rows[0], body_size)
+    )
     usual = {place for place, count in habits.items() if count > max(2, _HABIT * len(pages))}
     return [[e.row for e in rows if id(e.row) in marked or _place(e) in usual] for rows in edges]
 
@@ -56,7 +64,7 @@ def _edge_rows(page: StudiedPage, body_size: float) -> list[_EdgeRow]:
         if not _EDGE < height < 1 - _EDGE or (band is bands[-1] and len(band[0].text) < 5):
             for row in band[:4]:
                 key = fold(row.text)
-                if row.style.size <= _LARGEST_HEAD * body_size:
+                if row.style.size <= _LARGEST_HEAD * body_size and not _DOTTED.match(row.text):
                     key = key.translate(_NO_DIGITS)
                 edges.append(_EdgeRow(row, key, height))
     return edges
@@ -84,6 +92,19 @@ def _beside_the_number(rows: list[_EdgeRow], number: Row, body_size: float) -> l
         if abs(row.baseline - number.baseline) < number.style.size / 2
         and (row.style.size <= _LARGEST_HEAD * body_size or len(row.text) < 5)
     ]
+
+
+def _stands_above_the_text(page: StudiedPage, edge: _EdgeRow, body_size: float) -> bool:
+    """A head that names its section need not repeat, but it is small and keeps its distance."""
+    row = edge.row
+    if (
+        edge.height > _EDGE / 2
+        or len(page.bands) < 2
+        or row.style.bold
+        or row.style.size > body_size
+    ):
+        return False
+    return page.bands[1][0].baseline - row.baseline > _HEAD_DISTANCE * body_size
 
 
 def _place(edge: _EdgeRow) -> tuple[object, ...]:

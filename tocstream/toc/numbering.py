@@ -76,9 +76,9 @@ def best_path(candidates: Sequence[Sequence[Folio]]) -> list[Folio | None]:
         for folio in folios:
             sequence, offset = run = folio.label.sequence, folio.label.value - index
             score, before = best.score - _NEW_SEQUENCE_COST, best
-            if (last := runs.get(run)) and index - last.index <= _LONGEST_GAP:
-                if last.score >= score:
-                    score, before = last.score, last
+            last = runs.get(run)
+            if last and index - last.index <= _LONGEST_GAP and last.score >= score:
+                score, before = last.score, last
             if best.folio and best.folio.label.sequence == sequence:
                 shift = abs(best.folio.label.value - best.index - offset)
                 if shift <= _SMALL_SHIFT and best.score - _SHIFT_COST > score:

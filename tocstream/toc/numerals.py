@@ -34,7 +34,7 @@ class Label(NamedTuple):
         return to_roman(self.value) if self.sequence == "i" else f"{self.sequence}{self.value}"
 
 
-LABEL = r"(?:(?:\d{1,2}|[A-Z]{1,4})[-–‑])?\d{1,4}|[ivxlc]{1,8}|[IVXL]{1,7}"
+LABEL = r"(?:(?:\d{1,2}|[A-Z]{1,4})[-–‑])?\d{1,4}|[ivxlc]{1,10}|[IVXL]{1,7}"
 """The pattern of what `parse_label` may accept."""
 
 _ARABIC_LABEL = re.compile(r"(?:(\d{1,2}|[A-Z]{1,4})[-–‑])?(\d{1,4})")

@@ -76,6 +76,8 @@ def _continues(passage: Passage, row: Row, body: Style, spacing: float, toleranc
     stands_out = style.bold or size > body.size * (1 + tolerance) or last.text.isupper()
     if step > max(spacing * _PITCH_SLACK, _HEADING_SPACING if stands_out else 0):
         return False
+    if stands_out and row.beside > last.beside:
+        return False  # a table's first row under a heading
     if row.text[0].islower() and len(passage.rows) > 1:
         return True
     if row.lead and not stands_out and not row.text[0].islower():

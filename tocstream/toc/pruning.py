@@ -7,6 +7,7 @@ from tocstream.toc.sections import Section, printed_depth
 from tocstream.toc.witnesses import Contents
 
 _COVER_PAGES = 4
+_FRONT_PAGES = 30
 
 
 def without_cover(sections: list[Section], contents: Contents) -> list[Section]:
@@ -20,10 +21,11 @@ def without_cover(sections: list[Section], contents: Contents) -> list[Section]:
 
     def is_cover(section: Section) -> bool:
         heading = section.heading
-        if not heading or section.run == 0 or section.standard or section.in_listed_style:
+        if not heading or section.run == 0 or section.standard:
             return False
         if contents.runs:
-            return heading.page <= front
+            recurs = section.in_listed_style and heading.page >= _COVER_PAGES
+            return heading.page <= min(front, _FRONT_PAGES) and not recurs
         return not section.number and len(pages[heading.style]) == 1 and heading.page < _COVER_PAGES
 
     if contents.runs:

@@ -44,10 +44,8 @@ def _could_be(read: str, number: str, worded: bool) -> bool:
             return False
         strokes = read.replace("H", "II").translate(_AS_ROMAN).upper()
         # A last stroke and the stop after it run together into an L, and a V is read twice.
-        return (
-            number in (strokes, strokes.replace("VV", "V"))
-            or (strokes + "I" == number
-            and "L" in read)
+        return number in (strokes, strokes.replace("VV", "V")) or (
+            strokes + "I" == number and "L" in read
         )
     marked = not read.isalpha() or (len(read) == 1 and worded)
     return marked and read.translate(_AS_DIGITS) == number.replace(".", "")

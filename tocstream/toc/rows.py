@@ -21,6 +21,7 @@ _STRETCHED_SPACE = 2.0
 _HANGING_NUMBER = 7.0
 _LONGEST_NUMBER = 14  # characters
 _DROP_CAPITAL = 1.7  # times the size of the rest of its row
+_SMALLEST_TYPE = 0.5  # points
 _COLUMN_ROWS = 5
 _COLUMN_WIDTH = 0.17  # of the page
 
@@ -111,8 +112,8 @@ def _read_line(line: Line, drawn: int) -> Row | None:
             if opening.endswith((".", ":")) and len(opening) > _LONGEST_NUMBER:
                 main = spans[len(words)]  # the line is a paragraph's, however long its lead
             lead = Row(opening, left, top, last.box[2], bottom, line.baseline, style, None, 0, 0)
-    stripped = text.strip(" \t\n\xa0\u200b\u2002\u2003\u3000")
-    if not stripped or size <= 0:
+    stripped = text.replace("\u200b", "").strip()
+    if not stripped or size < _SMALLEST_TYPE:
         return None
     if text[0] == " ":
         left += (len(text) - len(text.lstrip(" "))) * min(size / 4, (right - left) / len(text))
@@ -138,7 +139,7 @@ def _main_span(spans: list[Span]) -> tuple[Span, float]:
 def _lead(spans: list[Span]) -> list[Span]:
     """The bold or italic spans that open a line and give way to plain text."""
     first = spans[0]
-    if first.bold or first.italic:
+    if (first.bold or first.italic) and first.size >= _SMALLEST_TYPE:
         for end, span in enumerate(spans):
             if (not span.bold if first.bold else not span.italic) and span.text.strip():
                 return spans[:end]

@@ -13,7 +13,8 @@ from tocstream.toc.text import fold, tidy
 from tocstream.toc.vocabulary import CONTENTS_TITLE, standard_kind
 from tocstream.toc.witnesses import Contents, Linked
 
-_EXCEPTIONS = 0.15  # of the printed entries
+_FOUND = 0.8  # similarity
+_EXCEPTIONS = 0.04  # of the printed entries
 
 
 @dataclass(eq=False)
@@ -52,11 +53,16 @@ def listed_sections(body: Body, contents: Contents) -> list[Section]:
         fresh = [
             section
             for section in _sections_of(body, run.entries, index)
-            if seen.isdisjoint(_identities(section)) and (index == 0 or section.heading)
+            if seen.isdisjoint(_identities(section)) and (index == 0 or _is_certain(section))
         ]
         seen.update(identity for section in fresh for identity in _identities(section))
         sections += fresh
     return sections
+
+
+def _is_certain(section: Section) -> bool:
+    heading, place = section.heading, section.place
+    return bool(heading and place and heading.stands_out and place.similarity > _FOUND)
 
 
 def _identities(section: Section) -> list[object]:

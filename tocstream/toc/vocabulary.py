@@ -1,10 +1,15 @@
 """The words that name the parts of a book. Patterns that match folded text say so."""
 
 import re
+import unicodedata
 
 
 def _any_of(words: str) -> str:
     return "|".join(words.split())
+
+
+def _any_folded(words: str) -> str:
+    return _any_of(unicodedata.normalize("NFKD", words))
 
 
 DIVISIONS = {
@@ -41,7 +46,7 @@ NUMBER_WORDS = {word: value for row in _COUNTS for value, word in enumerate(row.
 
 CONTENTS_TITLE = re.compile(
     "(?:{})(?:continued|contd|cont|suite|fortsetzung|page|of(?:the)?vol\\w*)?".format(
-        _any_of(
+        _any_folded(
             "(?:brief|detailed|short|summary)?(?:tableof)?contents?(?:ataglance)? inhalts?"
             " inhalts(?:verzeichniss?|ubersicht) tabledesmatieres tabledeschapitres sommaire"
             " indice(?:general|decontenidos?)? (?:tablade)?contenidos? sumario sommario"
@@ -56,7 +61,7 @@ INDEX_TITLE = re.compile("index|table|outline")
 """Folded titles that stand over contents only sometimes."""
 
 OTHER_LIST_TITLE = re.compile(
-    _any_of(
+    _any_folded(
         "(?:(?:list|table|index)of\\w{0,12}?)?(?:figures|tables|illustrations|plates|maps|listings)"
         "(?:and\\w+|continued)? listof(?:algorithms|examples|exhibits|boxes|equations)"
         " (?:abbildungs|tabellen)verzeichnis (?:table|liste)des(?:figures|tableaux|illustrations)"

@@ -12,11 +12,13 @@ from itertools import pairwise
 from tocstream.toc.body import Body
 from tocstream.toc.contents import Listing, PrintedEntry
 from tocstream.toc.linking import SURE, Finder, Place, Title, align
+from tocstream.toc.text import fold
 from tocstream.toc.vocabulary import CAPTION
 
 _CONFIRMED_SHARE = 0.4
 _CONFIRMED_SHARE_UNNUMBERED = 0.55
 _FEWEST_CONFIRMED = 3
+_INDEX_ENTRIES, _INDEX_ORDER = 12, 0.72
 _FOUND = 0.8  # similarity
 _LINKED_WELL = 0.7  # of the entries found as headings
 
@@ -95,6 +97,8 @@ def find_contents(
             runs[-1].entries += entries
     for run in runs:
         _link_run(finder, run)
+    if any(verified.values()):  # once the body has spoken, the tree's guess alone is not enough
+        runs = [run for run in runs if any(n in verified or n in corrections for n in run.pages)]
     runs.sort(key=lambda run: (-run.found, -len(run.entries)))
     for run in runs[1:]:
         if _title_term(body, run.pages[0]) < 1 and run.pages[0] not in corrections:
@@ -159,6 +163,8 @@ def _verdict(
     captions = sum(_is_caption(linked) for linked in labelled)
     if captions > len(labelled) * 0.6 or (listing.other_list and not labelled):
         return False
+    if titled < 1 and not continues and _is_alphabetical(labelled):
+        return False
     headings = sum(
         linked.found and not _is_caption(linked) and _is_displayed(linked) for linked in labelled
     )
@@ -201,7 +207,14 @@ def _is_displayed(linked: Linked) -> bool:
 
 
 def _is_caption(linked: Linked) -> bool:
-    return CAPTION.match(linked.entry.title) is not None
+    heading = linked.place.heading if linked.place and linked.found else None
+    return bool(CAPTION.match(linked.entry.title) or (heading and CAPTION.match(heading.text)))
+
+
+def _is_alphabetical(entries: list[Linked]) -> bool:
+    keys = [fold(linked.entry.title) for linked in entries if not linked.entry.number]
+    rising = sum(a <= b for a, b in pairwise(keys))
+    return len(keys) >= _INDEX_ENTRIES and rising > _INDEX_ORDER * len(entries)
 
 
 def _link_run(finder: Finder, run: Run) -> None:

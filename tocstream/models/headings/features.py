@@ -29,25 +29,11 @@ _PLACE = (
 )
 _BOOK = "namesakes sibling_before sibling_after parent child restarts sibling_distance"
 _OWN = f"{_TEXT} {_NUMBER} {_TYPE} {_PLACE} {_BOOK}".split()
-_HABITS = [
-    "length",
-    "ends_stop",
-    "starts_lower",
-    "standard",
-    "caption",
-    "above",
-    "below",
-    "beside",
-    "next_length",
-    "next_plain",
-    "next_same",
-    "prose_distance",
-    "namesakes",
-    "sibling_before",
-    "number_depth",
-    "page_prose",
-    "order",
-]
+_HABITS = (
+    "length", "ends_stop", "starts_lower", "standard", "caption", "above", "below", "beside",
+    "next_length", "next_plain", "next_same", "prose_distance", "namesakes", "sibling_before",
+    "number_depth", "page_prose", "order",
+)  # fmt: skip
 _STYLE = "style_count style_pages style_spread style_per_page style_rank style_purity"
 FEATURES = (*_OWN, *(f"style_{name}" for name in _HABITS), *_STYLE.split())
 

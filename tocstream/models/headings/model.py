@@ -1,6 +1,6 @@
 """The heading model: forests that find headings and nest them, stored as one file of arrays."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from importlib.resources import files
 from io import BytesIO
 from zipfile import BadZipFile
@@ -9,7 +9,7 @@ from zlib import error as ZlibError
 import numpy as np
 
 from tocstream.models.headings import features, keeping, nesting
-from tocstream.models.headings.forest import Forest
+from tocstream.models.headings.forest import LEAF, Forest
 from tocstream.schemas.errors import InputError
 
 FORMAT_VERSION = 1
@@ -39,23 +39,26 @@ class HeadingModel:
 
 
 def decode_model(data: bytes) -> HeadingModel:
-    """Raises InputError unless `data` is a model with this version's features."""
+    """Raises InputError unless `data` is a model whose features this version can supply."""
     try:
         arrays = dict(np.lib.npyio.NpzFile(BytesIO(data)))
-        current = arrays["format_version"].tolist() == FORMAT_VERSION and all(
-            arrays[f"{part}.columns"].tolist() == list(names) for part, names in COLUMNS.items()
-        )
-        forests = {
-            part: Forest(**{n: arrays[f"{part}.{n}"].astype(kind) for n, kind in _ARRAYS.items()})
-            for part in COLUMNS
-        }
-    except (BadZipFile, ZlibError, EOFError, KeyError, ValueError, AttributeError) as error:
+        if arrays["format_version"].item() > FORMAT_VERSION:
+            raise InputError("the model was written by a newer tocstream")
+        return HeadingModel(**{part: _forest(arrays, part) for part in COLUMNS})
+    except (BadZipFile, ZlibError, EOFError, KeyError, ValueError, TypeError) as error:
         raise InputError("not a model written by `tocstream train`") from error
-    if not current:
-        raise InputError("a model of another version of tocstream: run `tocstream train` again")
-    if not all(forest.is_sound(len(COLUMNS[part])) for part, forest in forests.items()):
+
+
+def _forest(arrays: dict[str, np.ndarray], part: str) -> Forest:
+    """A model names its columns, so it still loads after features are added or moved."""
+    names = arrays[f"{part}.columns"].tolist()
+    forest = Forest(**{n: arrays[f"{part}.{n}"].astype(kind) for n, kind in _ARRAYS.items()})
+    if not forest.is_sound(len(names)):
         raise InputError("the model is damaged")
-    return HeadingModel(**forests)
+    if unknown := set(names) - set(COLUMNS[part]):
+        raise InputError(f"the model needs a feature that this version lacks: {min(unknown)}")
+    columns = np.array([*map(COLUMNS[part].index, names), LEAF], np.int16)
+    return replace(forest, feature=columns[forest.feature])
 
 
 def shipped_model() -> HeadingModel:

@@ -10,46 +10,14 @@ from tocstream.models.headings.features import division_rank, form_code
 from tocstream.toc.body import Body
 from tocstream.toc.sections import Section
 
-FEATURES = [
-    "depth",
-    "depth_after",
-    "deeper",
-    "prefix",
-    "same_scheme",
-    "successor",
-    "form",
-    "form_after",
-    "division",
-    "division_after",
-    "opens_count",
-    "listed",
-    "listed_after",
-    "indent",
-    "printed_size",
-    "printed_bold",
-    "printed_capitals",
-    "printed_look",
-    "unlabelled",
-    "size",
-    "bold",
-    "italic",
-    "capitals",
-    "centred",
-    "run_in",
-    "left",
-    "look",
-    "same_style",
-    "same_type",
-    "page_top",
-    "rarer",
-    "leads",
-    "earlier",
-    "adjacent",
-    "standard",
-    "standard_after",
-    "listed_style",
-    "listed_style_after",
-]
+FEATURES = (
+    "depth", "depth_after", "deeper", "prefix", "same_scheme", "successor", "form", "form_after",
+    "division", "division_after", "opens_count", "listed", "listed_after", "indent",
+    "printed_size", "printed_bold", "printed_capitals", "printed_look", "unlabelled", "size",
+    "bold", "italic", "capitals", "centred", "run_in", "left", "look", "same_style", "same_type",
+    "page_top", "rarer", "leads", "earlier", "adjacent", "standard", "standard_after",
+    "listed_style", "listed_style_after",
+)  # fmt: skip
 
 _TOP_OF_PAGE = 0.33
 _CENTRED = 1.5  # ems off centre

@@ -16,6 +16,8 @@ from tocstream.models.page_kind.tree import Node, PageTree, Sample
 
 LEAF_COST = 0.65
 """In errors: what a leaf must save to be kept."""
+DOUBT_PAGES = 1.5
+"""Counted against contents in each leaf, so that one label, perhaps a wrong one, makes no rule."""
 MAX_DEPTH = 12
 NESTED_GRAFTS = 6
 """How many splits may be added below one another before any has to pay."""
@@ -41,10 +43,10 @@ def extend(
         """The cheapest form of the branch at `index`, for the samples that reach it."""
         contents = [sample for sample in own if sample.is_contents]
         others = [sample for sample in own if not sample.is_contents]
-        counted = Node(round(len(contents) / (len(own) + 0.5), 4), len(own))
-        leaf = _Branch(counted, min(len(contents), len(others)) + LEAF_COST)
+        counted = Node(round(len(contents) / (len(own) + DOUBT_PAGES), 4), len(own))
+        leaf = _Branch(counted, len(others if counted.probability >= 0.5 else contents) + LEAF_COST)
         node = tree.nodes[index]
-        if not contents or not others or depth == MAX_DEPTH:
+        if len(contents) < DOUBT_PAGES or not others or depth == MAX_DEPTH:
             return leaf
         if (feature := node.feature) is None:
             if not grafts:

@@ -22,7 +22,7 @@ class Sample(NamedTuple):
 
 
 class Node(Struct, frozen=True, omit_defaults=True):
-    """A leaf, or a test that leads to `nodes[low]` at or below the threshold, else `nodes[high]`."""
+    """A leaf, or a test: on to `nodes[low]` at or below the threshold, else to `nodes[high]`."""
 
     probability: float
     """The share of contents among the pages that came this way."""
@@ -109,7 +109,7 @@ def shipped_samples() -> list[Sample]:
 
 @cache
 def shipped_tree() -> PageTree:
-    """What `grow(shipped_samples())` gives, without importing River."""
+    """The tree that was grown and grafted from `shipped_samples()`. Loading it needs no River."""
     return msgspec.json.decode(_shipped(TREE_FILE), type=PageTree)
 
 
