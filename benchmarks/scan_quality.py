@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +24,7 @@ from tocstream.schemas.settings import Settings
 BOOK_PAGES = 100
 PRINTED_PAGES = (20, 60)
 """The fewest that a document must have, and the most that are scanned."""
-TUNING_BOOKS = 35
+BOOKS, TUNING_BOOKS = 55, 35
 """The monitor's settings were chosen on this many first books; the others are held out."""
 HEALTHY_PAGES = 30
 SPOILED_PAGES = 20
@@ -66,7 +67,7 @@ Page = Callable[[], Image.Image]
 
 def load_scans(corpus: Path, cache: Path) -> Iterator[Scans]:
     cache.mkdir(parents=True, exist_ok=True)
-    for index, (name, lang, pages) in enumerate(_books(corpus)):
+    for index, (name, lang, pages) in enumerate(islice(_books(corpus), BOOKS)):
         path = cache / f"{name}.json"
         if not path.exists():
             later = pages[HEALTHY_PAGES : HEALTHY_PAGES + SPOILED_PAGES]

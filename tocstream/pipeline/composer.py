@@ -47,7 +47,7 @@ class Composer:
         faults = self.alarms.check_book(ledger, publish, is_final=is_final)
         review = self._analyse(ledger)
         review.analysis.review_reasons.extend(faults)
-        layouts = [page and page.layout for page in review.pages]
+        layouts = [page.layout if page else None for page in review.pages]
         record = build_record(
             ledger, review.analysis, layouts, is_final=is_final, tree_version=review.tree_version
         )

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from time import monotonic
 
 from msgspec import Struct, field
-from msgspec.structs import astuple, replace
 
 from tocstream.models.page_kind import FEATURES, PageTree, Sample, shipped_tree
 from tocstream.pipeline.child import Child, CrashError
@@ -23,7 +22,8 @@ log = logging.getLogger(__name__)
 
 STATE_KEY = f"{PREFIX}/state"
 KEPT_TALLIES = 400
-RANK_FIELDS, NO_COUNTS = 2, (0,) * 5
+RANK_FIELDS = 2
+NO_COUNTS = (0,) * 5
 SETTLE_SECONDS = 0.5  # for the rest of a book's labels
 REST = 2  # seconds between regrowings, for each second that one takes
 REGROW_TIMEOUT_SECONDS = 300
@@ -41,6 +41,11 @@ class Tally(Struct, frozen=True, array_like=True):
     shipped_errors: int = 0
     contents: int = 0
     missed: int = 0
+    """Contents pages that were taken for others."""
+
+    @property
+    def counts(self) -> list[int]:
+        return [self.pages, self.errors, self.shipped_errors, self.contents, self.missed]
 
 
 class _State(Struct):
@@ -66,7 +71,7 @@ class Learner(Stage):
         with self._journal.change() as state:
             self._obey_rollback(state)
             version = self._trees.serving()
-            counts = list(astuple(state.tallies[-1])[2:])
+            counts = state.tallies[-1].counts
             for label in events:
                 mark, before = _mark(label), self._journal.recall(label.book_id, label.page_id)
                 if before is None or mark[:RANK_FIELDS] > before[:RANK_FIELDS]:
@@ -158,7 +163,7 @@ def _recount(counts: Sequence[int], before: Mark | None, after: Mark) -> list[in
 
 
 def _add_tally(tallies: list[Tally], tally: Tally) -> None:
-    if replace(tally, time=tallies[-1].time) != tallies[-1]:
+    if tally.counts != tallies[-1].counts:
         tallies.append(tally)
     if len(tallies) > KEPT_TALLIES:
         closest = min(

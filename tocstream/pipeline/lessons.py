@@ -22,12 +22,16 @@ class Lessons(Struct):
     features: tuple[str, ...] = FEATURES
     shelves: dict[str, dict[str, tuple[tuple[float, ...], bool]]] = {}
 
+    def __post_init__(self) -> None:
+        if self.features != FEATURES:  # stored by a release that measured pages otherwise
+            self.features, self.shelves = FEATURES, {}
+
     def add(self, name: str, sample: Sample, *, is_hard: bool) -> None:
         """`is_hard` says that the serving tree gets the page wrong."""
         features, is_contents = sample
         kind = "contents" if is_contents else "look-alike" if is_entry_like(features) else "plain"
         shelf = self.shelves.setdefault("hard" if is_hard else kind, {})
-        shelf[name] = tuple(features.get(each, 0.0) for each in self.features), is_contents
+        shelf[name] = tuple(features[each] for each in FEATURES), is_contents
         if len(shelf) > SHELF_PAGES:
             del shelf[next(iter(shelf))]
 
@@ -37,7 +41,7 @@ class Lessons(Struct):
 
     def samples(self) -> list[Sample]:
         rows = (row for shelf in self.shelves.values() for row in shelf.values())
-        return [Sample(dict(zip(self.features, row, strict=True)), kind) for row, kind in rows]
+        return [Sample(dict(zip(FEATURES, row, strict=True)), kind) for row, kind in rows]
 
 
 class Scores(Struct, frozen=True, kw_only=True):
