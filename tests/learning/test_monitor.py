@@ -66,6 +66,11 @@ def test_blank_versos_and_a_few_bad_pages_raise_nothing(store):
     assert Monitor(store).handle(pages) == []
 
 
+def test_wordless_covers_of_many_books_raise_nothing(store):
+    covers = [scans(str(book), [1], **dict.fromkeys(HEALTHY))[0] for book in range(40)]
+    assert Monitor(store).handle(covers) == []
+
+
 def test_fault_stays_reported_through_new_books_until_it_has_become_usual(store):
     monitor = Monitor(store)
     (alert,) = monitor.handle(scans("a", FIRST, sharpness=1) + scans("a", NEXT))

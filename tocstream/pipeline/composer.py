@@ -70,6 +70,8 @@ class Composer:
         *before, page = self._studies.get(ledger, ledger.order[max(0, number - 2) : number])
         assert page is not None
         previous = before[0] if before else None
+        # An image among digital pages says nothing of a scanner.
+        is_picture = previous is not None and previous.layout.quality is None
         version = self._tree_version(ledger)
         probability, features = classify_page(page, number, previous, self._trees.tree(version))
         return PageClassified(
@@ -82,7 +84,7 @@ class Composer:
             probability=probability,
             tree_version=version,
             features=features,
-            quality=page.layout.quality,
+            quality=None if is_picture else page.layout.quality,
             verified_share=arrival.verified_share,
         )
 

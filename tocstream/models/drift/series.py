@@ -120,6 +120,8 @@ class Series(Struct):
         """The points that show a change, if the newest has made it certain."""
         newest_first = takewhile(lambda p: not p.alarm, reversed(self.points[-TESTED_POINTS:]))
         points = list(newest_first)[::-1]
+        if self._signal.is_per_book:
+            points = [point for point in points if point.book_id == points[-1].book_id]
         suspects = [point for point in points if point.score > SLACK]
         threshold = self._signal.patience * (1 - SLACK)
         if points[-1].score <= SLACK or sum(p.score - SLACK for p in suspects) <= threshold:

@@ -20,6 +20,8 @@ class Signal:
     """How many bad values in a row pass without an alarm."""
     is_relative: bool = False
     """Whether the tolerance is a share of the usual value."""
+    is_per_book: bool = False
+    """Whether the bad values must all be in one book."""
     expected: float | None = None
     """The usual value, where it is known beforehand."""
     limit: float | None = None
@@ -32,7 +34,16 @@ SIGNALS = {
         Signal("sharpness", "sharpness", "page", -1, 0.2, 7, is_relative=True, limit=0.42),
         Signal("contrast", "contrast", "page", -1, 0.25, 11, is_relative=True, limit=0.45),
         Signal("skew", "skew in degrees", "page", 1, 0.7, 7, limit=1.3),
-        Signal("no_print", "share of pages without legible print", "page", 1, 1, 14, expected=0),
+        Signal(
+            "no_print",
+            "share of pages without legible print",
+            "page",
+            1,
+            1,
+            14,
+            expected=0,
+            is_per_book=True,
+        ),
         Signal("engine_confidence", "confidence of the frozen engine", "page", -1, 0.3, 12),
         Signal("verified_words", "share of verified words", "page", -1, 0.4, 12),
         Signal("confirmed_entries", "share of entries confirmed in the body", "book", -1, 0.5, 2.5),
