@@ -39,7 +39,7 @@ def entries(pdf):
 from section_anything import section
 def entries(pdf):
     return [
-        {"title": f"{s['number']} {s['title']}".strip(), "level": s["level"], "page": s["page_start"]}
+        s | {"title": f"{s['number']} {s['title']}".strip(), "page": s["page_start"]}
         for s in section(pdf, mode="free").sections
     ]
 """,

@@ -1,4 +1,7 @@
-"""Rebuild the shipped page tree and heading model: python -m training.contents CORPUS TOOLS CACHE"""
+"""Rebuild the shipped page tree and heading model.
+
+python -m training.contents CORPUS TOOLS CACHE
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -15,7 +15,7 @@ from tocstream.schemas.errors import InputError, UsageError
 from tocstream.schemas.layout import Box
 from tocstream.schemas.record import Entry
 from tocstream.toc.body import Body
-from tocstream.toc.bookmarks import believed_bookmarks, with_bookmarks
+from tocstream.toc.bookmarks import believed_bookmarks, is_our_own, with_bookmarks
 from tocstream.toc.page import BLANK, StudiedPage, study_page
 from tocstream.toc.rows import Row
 from tocstream.toc.sections import Section
@@ -95,7 +95,7 @@ def report(evidence: Evidence, sections: Sequence[Section]) -> Analysis:
             index + 1 for run in contents.runs if not run.local for index in run.pages
         ),
         labels=[
-            str(label) if label else page.layout.declared_label
+            str(label) if label and not is_our_own(body) else page.layout.declared_label
             for page, label in zip(body.pages, body.labels, strict=True)
         ],
         furniture=[
@@ -171,7 +171,9 @@ def _doubts(evidence: Evidence, entries: Sequence[Entry]) -> list[str]:
     elif evidence.contents.runs and evidence.contents.confirmed_share < _DOUBTFUL_SHARE_FOUND:
         share = evidence.contents.confirmed_share
         reasons.append(f"only {share:.0%} of the printed entries were found as headings")
-    confidence = fmean(entry.confidence for entry in entries if entry.level <= 2)
+    named = [entry for entry in entries if {"contents", "bookmark"} & set(entry.evidence)]
+    main = named or [entry for entry in entries if entry.level <= 2] or entries
+    confidence = fmean(entry.confidence for entry in main)
     if confidence < _DOUBTFUL_CONFIDENCE:
         reasons.append(f"the main headings are uncertain (mean confidence {confidence:.2f})")
     return reasons

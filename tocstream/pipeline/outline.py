@@ -17,7 +17,7 @@ from tocstream.toc.body import Body, Heading, survey
 from tocstream.toc.levels import assign_levels
 from tocstream.toc.linking import Finder
 from tocstream.toc.page import StudiedPage
-from tocstream.toc.pruning import without_cover, without_skipped
+from tocstream.toc.pruning import without_cover, without_skipped, without_strays
 from tocstream.toc.repair import repair_numbers
 from tocstream.toc.sections import (
     Section,
@@ -27,10 +27,12 @@ from tocstream.toc.sections import (
     outside_contents,
     unlisted,
 )
+from tocstream.toc.vocabulary import CAPTION
 from tocstream.toc.witnesses import Contents, Guess, find_contents
 
 LIKELY = 0.29
 """The least probability of a heading, as the mean of its own and its style's."""
+_CLASSIC, _CLASSIC_TIMES, _CLASSIC_SPACE = 0.7, 3, 1.8  # a probability, pages, ems
 _LISTED_STYLE = 0.55  # of the likely headings in a style
 
 
@@ -78,6 +80,7 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
     """The listed sections, and the headings that look the part, in reading order."""
     own = looks.predict(evidence.features)
     groups = style_groups(evidence.headings)
+    own = np.maximum(own, _CLASSIC * _classic_openings(evidence, groups))
     main = {section.heading for section in evidence.listed if section.run == 0}
     is_listed = np.array([heading in main for heading in evidence.headings], bool)
     counts = np.bincount(groups)
@@ -93,10 +96,37 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
             n = index[section.heading]
             section.probability, section.style_probability = float(own[n]), float(of_style[n])
             section.in_listed_style = bool(share[n] >= _LISTED_STYLE)
-    sections = without_cover(in_reading_order(sections), evidence.contents)
+    sections = without_strays(in_reading_order(sections), evidence.body)
+    sections = without_cover(sections, evidence.contents)
     if any(page.scanned for page in evidence.body.pages):
         repair_numbers(sections)
     return sections
+
+
+def _classic_openings(evidence: Evidence, groups: np.ndarray) -> np.ndarray:
+    """Novels and verse open a page with a title in capitals, often no larger than the text.
+
+    The forest's training books have none such, so a style that keeps doing it is taken on trust.
+    """
+    body = evidence.body
+    opening = np.array(
+        [
+            h.capitals and not h.run_in and _set_off(h) and body.opens_page(h)
+            for h in evidence.headings
+        ],
+        bool,
+    )
+    times = np.bincount(groups, opening)
+    habitual = (times >= _CLASSIC_TIMES) & (times > np.bincount(groups) / 2)
+    classic: np.ndarray = opening & habitual[groups]
+    return classic
+
+
+def _set_off(heading: Heading) -> bool:
+    last, following = heading.rows[-1], heading.following
+    if following is None or last.beside or CAPTION.match(heading.text):
+        return False
+    return following.rows[0].baseline - last.baseline > _CLASSIC_SPACE * last.style.size
 
 
 def nest(body: Body, sections: Sequence[Section], nests: Forest) -> None:

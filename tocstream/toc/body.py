@@ -17,8 +17,10 @@ from tocstream.toc.text import fold, join_rows
 LONGEST_HEADING = 4  # rows
 _LONGEST_TITLE = 260  # characters
 _LARGER = 1.06  # times the body size
+_TOP_OF_PAGE = 0.45
 _SIZE_CLASS = 0.09
 """Sizes measured on scans are one size when they differ by less than this share."""
+_CENTRED = 1.5  # ems off centre
 _SET_APART = 1.15  # times the page's line spacing
 _TITLE_UNDER_NUMBER = 7.0  # ems at most
 
@@ -53,6 +55,10 @@ class Heading(Struct, eq=False, gc=False):
         return self.style, self.run_in, self.capitals, scheme
 
     @property
+    def centred(self) -> bool:
+        return self.off_centre < _CENTRED
+
+    @property
     def off_centre(self) -> float:
         """How far its middle is from the column's, in ems; large when it is flush left."""
         row, (left, right) = self.rows[-1], self.passage.margins
@@ -69,6 +75,14 @@ class Body:
     pages_labelled: dict[Label, list[int]]
     furniture: list[list[Row]]
     headings: list[list[Heading]]
+
+    def opens_page(self, heading: Heading) -> bool:
+        """Whether it is high on its page, with nothing but furniture above it."""
+        page = self.pages[heading.page]
+        if heading.rows[0].baseline > _TOP_OF_PAGE * page.height:
+            return False
+        furniture = {id(row) for row in self.furniture[heading.page]}
+        return all(id(above.rows[0]) in furniture for above in page.passages[: heading.order])
 
 
 def survey(pages: Sequence[StudiedPage]) -> Body:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tocstream.toc.body import Body
 from tocstream.toc.linking import Finder, Title
 from tocstream.toc.numerals import parse_number
 from tocstream.toc.sections import Section, in_reading_order, spot
@@ -38,7 +39,7 @@ def believed_bookmarks(finder: Finder) -> list[Section]:
             section.confidence = _CONFIDENCE if heading else _UNSEEN_CONFIDENCE
             sections.append(section)
     found = [section for section in sections if section.heading]
-    if _is_our_own(finder) or len(found) >= _BELIEVED_UNSEEN * len(sections):
+    if is_our_own(finder.body) or len(found) >= _BELIEVED_UNSEEN * len(sections):
         return sections
     return found if len(found) >= _BELIEVED * len(sections) else []
 
@@ -58,7 +59,7 @@ def with_bookmarks(
         else:
             merged.append(mark)
             added.append(mark)
-    return merged if _is_our_own(finder) else in_reading_order(sections + added)
+    return merged if is_our_own(finder.body) else in_reading_order(sections + added)
 
 
 def _names(section: Section) -> list[object]:
@@ -67,6 +68,6 @@ def _names(section: Section) -> list[object]:
     return [*spots, (section.page, fold(section.title))]
 
 
-def _is_our_own(finder: Finder) -> bool:
-    """Our searchable PDF of a scan: its bookmarks were made from more than its hidden text shows."""
-    return _OUR_HIDDEN_FONT in finder.body.style.font
+def is_our_own(body: Body) -> bool:
+    """Our searchable PDF of a scan, whose bookmarks saw more than its hidden text shows."""
+    return _OUR_HIDDEN_FONT in body.style.font

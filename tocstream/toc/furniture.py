@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
@@ -21,6 +22,7 @@ _SAME_SCANNED_TEXT = 80  # percent
 _SAME_SIZE = 0.15
 _LARGEST_HEAD = 1.25  # times the body size; a larger row must repeat to the letter
 _HEAD_DISTANCE = 2.5  # times the body size
+_SCANNED_HABIT = 0.4
 _HABIT = 0.3
 """A place that holds furniture on this share of the pages holds it on the others too."""
 
@@ -52,6 +54,7 @@ def find_furniture(
         for page, rows in zip(pages, edges, strict=True)
         if rows and _stands_above_the_text(page, rows[0], body_size)
     )
+    _mark_scanned_edges(pages, edges, body_size, marked)
     usual = {place for place, count in habits.items() if count > max(2, _HABIT * len(pages))}
     return [[e.row for e in rows if id(e.row) in marked or _place(e) in usual] for rows in edges]
 
@@ -92,6 +95,21 @@ def _beside_the_number(rows: list[_EdgeRow], number: Row, body_size: float) -> l
         if abs(row.baseline - number.baseline) < number.style.size / 2
         and (row.style.size <= _LARGEST_HEAD * body_size or len(row.text) < 5)
     ]
+
+
+def _mark_scanned_edges(
+    pages: Sequence[StudiedPage], edges: list[list[_EdgeRow]], body_size: float, marked: set[int]
+) -> None:
+    """On scans no place recurs exactly, and a head or a number is often misread."""
+    scans = [rows for page, rows in zip(pages, edges, strict=True) if page.scanned and rows]
+    for outermost in (min, max):
+        ends = [outermost(rows, key=lambda edge: edge.height) for rows in scans]
+        known = [edge.height for edge in ends if id(edge.row) in marked]
+        if len(known) > max(2, _SCANNED_HABIT * len(scans)):
+            usual = median(known)
+            for rows, end in zip(scans, ends, strict=True):
+                near = abs(end.height - usual) < _SAME_SCANNED_PLACE / 2
+                marked.update(_beside_the_number(rows, end.row, body_size) if near else ())
 
 
 def _stands_above_the_text(page: StudiedPage, edge: _EdgeRow, body_size: float) -> bool:

@@ -1,6 +1,7 @@
 """Levels: each section goes under the open section that most likely contains it."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
 from math import log
 
@@ -10,6 +11,7 @@ Contains = Callable[[int, int], float]
 """The probability that one section, if it is still open, contains a later one."""
 
 _DEEPEST = 8
+_DOUBTFUL = 0.5
 _SUREST = 0.995
 _CLEAR_INDENT = 1.0  # ems
 _CERTAIN = 50.0  # log odds
@@ -18,7 +20,8 @@ _CERTAIN = 50.0  # log odds
 def assign_levels(sections: Sequence[Section], contains: Contains) -> None:
     """Nest the surest sections first, so that no stray heading can upset them, then the others."""
     chapters = {s.number.path[0] for s in sections if s.number and s.run == 0}
-    ranks = [_rank(section, chapters) for section in sections]
+    kinds = Counter(section.heading.kind for section in sections if section.heading)
+    ranks = [_rank(section, chapters, kinds) for section in sections]
     floors = _floors(sections, ranks)
     for rank in sorted(set(ranks)):
         upcoming = iter(
@@ -36,24 +39,27 @@ def assign_levels(sections: Sequence[Section], contains: Contains) -> None:
                 _open(index, open_sections, sections, contains, max(next_level, floor))
 
 
-def _rank(section: Section, listed_chapters: set[int]) -> int:
+def _rank(section: Section, listed_chapters: set[int], kinds: Counter[Hashable]) -> int:
     """Parts and chapters count as listed: contents often print them where they cannot be read."""
     number = section.number
     if section.run == 0 or section.bookmark_level is not None:
         return 0
     if number and number.division in ("part", "chapter"):
         return 0
-    return 1 if number and len(number.path) > 1 and number.path[0] in listed_chapters else 2
+    if number and len(number.path) > 1 and number.path[0] in listed_chapters:
+        return 1
+    lone = section.heading and kinds[section.heading.kind] == 1 and not section.standard
+    return 3 if lone and section.probability < _DOUBTFUL else 2
 
 
 def _floors(sections: Sequence[Section], ranks: Sequence[int]) -> dict[int, int]:
-    """A heading between two printed entries, in a style that is seldom listed, is under the first."""
+    """A heading between two printed entries, in a style seldom listed, is under the first."""
     listed = [n for n, section in enumerate(sections) if section.run == 0]
     return {
         index: above
         for above, below in pairwise(listed)
         for index in range(above + 1, below)
-        if not sections[index].in_listed_style and ranks[index] == 2
+        if not sections[index].in_listed_style and ranks[index] >= 2
     }
 
 
@@ -80,7 +86,7 @@ def _open(
 
 
 def _settled(above: Section, below: Section) -> bool | None:
-    """What needs no weighing: bookmarks, dotted numbers, a clear indent, or one and the same style."""
+    """What needs no weighing: bookmarks, dotted numbers, a clear indent, or the same style."""
     if above.bookmark_level and below.bookmark_level:
         return above.bookmark_level < below.bookmark_level
     a, b = above.number, below.number

@@ -62,7 +62,7 @@ def _numbers_in(text: str) -> list[tuple[str, float]]:
 
 class _Step(NamedTuple):
     score: float
-    index: int
+    page: int
     folio: Folio | None
     before: "_Step | None"
 
@@ -77,10 +77,10 @@ def best_path(candidates: Sequence[Sequence[Folio]]) -> list[Folio | None]:
             sequence, offset = run = folio.label.sequence, folio.label.value - index
             score, before = best.score - _NEW_SEQUENCE_COST, best
             last = runs.get(run)
-            if last and index - last.index <= _LONGEST_GAP and last.score >= score:
+            if last and index - last.page <= _LONGEST_GAP and last.score >= score:
                 score, before = last.score, last
             if best.folio and best.folio.label.sequence == sequence:
-                shift = abs(best.folio.label.value - best.index - offset)
+                shift = abs(best.folio.label.value - best.page - offset)
                 if shift <= _SMALL_SHIFT and best.score - _SHIFT_COST > score:
                     score, before = best.score - _SHIFT_COST, best
             steps[run] = _Step(score + folio.weight, index, folio, before)
@@ -88,7 +88,7 @@ def best_path(candidates: Sequence[Sequence[Folio]]) -> list[Folio | None]:
         best = max((best, *steps.values()), key=lambda step: step.score)
     path: list[Folio | None] = [None] * len(candidates)
     while best.before:
-        path[best.index], best = best.folio, best.before
+        path[best.page], best = best.folio, best.before
     return path
 
 

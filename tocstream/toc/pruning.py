@@ -2,12 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from string import digits
 
+from tocstream.toc.body import Body, Heading
 from tocstream.toc.sections import Section, printed_depth
 from tocstream.toc.witnesses import Contents
 
 _COVER_PAGES = 4
 _FRONT_PAGES = 30
+_RECENT = 8  # sections
+_SIZE_NOISE = 1.2
+_PROSE_WORDS = 4
+_DISPLAY_SIZE = 1.3  # times the body size
 
 
 def without_cover(sections: list[Section], contents: Contents) -> list[Section]:
@@ -33,6 +39,48 @@ def without_cover(sections: list[Section], contents: Contents) -> list[Section]:
         return [s for n, s in enumerate(sections) if n >= first or not is_cover(s)]
     first = next((n for n, section in enumerate(sections) if not is_cover(section)), 0)
     return sections[first:]
+
+
+def without_strays(sections: list[Section], body: Body) -> list[Section]:
+    """Leave out scraps of OCR, and rows that only repeat the heading that they come under."""
+    kept: list[Section] = []
+    numbers = {(s.page, s.number[:4]) for s in sections if s.printed and s.number}
+    for section in sections:
+        heading = section.heading
+        if heading and not section.printed:
+            number = heading.number
+            alone = number and number.end == len(heading.text)
+            if number and alone and (heading.page, number[:4]) in numbers:
+                continue
+            if _is_scrap(heading, body) or _is_running_head(heading, kept[-_RECENT:], body):
+                continue
+        kept.append(section)
+    return kept
+
+
+def _is_scrap(heading: Heading, body: Body) -> bool:
+    """On a scan, a speck or a lone line of prose is easily measured as large or bold."""
+    if not body.pages[heading.page].scanned or (heading.number and heading.number.form != "A"):
+        return False
+    text = heading.text
+    words = text.split()
+    prose = sum(word.islower() for word in words) > _PROSE_WORDS and not heading.style.bold
+    small = heading.style.size < _DISPLAY_SIZE * body.style.size
+    return len(heading.key) < 3 or text[0].islower() or (prose and small)
+
+
+def _is_running_head(heading: Heading, before: list[Section], body: Body) -> bool:
+    if heading.rows[0].baseline > body.pages[heading.page].bands[0][-1].baseline + 1:
+        return False
+    words = heading.key.strip(digits)
+    return any(
+        above.heading
+        and above.heading.style.size * _SIZE_NOISE >= heading.style.size
+        and above.heading.rows[0].baseline > heading.rows[0].baseline + heading.style.size
+        and words
+        and above.heading.key.endswith(words)
+        for above in before
+    )
 
 
 def without_skipped(sections: list[Section]) -> list[Section]:

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tocstream.schemas.layout import Layout, Line, Span
 from tocstream.toc.numerals import parse_number
@@ -177,7 +178,7 @@ def _append(row: Row, piece: Row, space: str) -> None:
         row.lead = piece.lead
         row.lead.text, row.lead.left = row.text + space + row.lead.text, row.left
     elif row.style.bold and not piece.style.bold and not row.lead:
-        row.lead = row.__copy__()
+        row.lead = replace(row)
     if len(piece.text.strip(" .")) > len(row.text) or not any(map(str.isalpha, row.text)):
         row.style = piece.style
     row.text += (space or " " * (row.text[-1].isdecimal() and piece.text[0].isalpha())) + piece.text

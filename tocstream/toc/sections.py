@@ -96,8 +96,8 @@ def _title(entry: PrintedEntry, place: Place | None, scanned: bool) -> str:
     heading = place.heading if place else None
     if not (place and heading) or heading.furniture or heading.run_in:
         return entry.title
-    # Of two readings by OCR, the longer has lost fewer letters.
-    fuller = scanned and 0 < len(heading.key) - len(fold(entry.title)) < len(heading.key) / 2
+    # OCR reads a heading better than a row of the contents, unless it lost letters there.
+    fuller = scanned and 0 <= len(heading.key) - len(fold(entry.title)) < len(heading.key) / 2
     if place.similarity <= SURE:
         return heading.text if fuller and fold(entry.title) not in heading.key else entry.title
     if entry.number and not heading.number:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tocstream.models.headings.forest import Matrix
+from tocstream.toc.linking import SURE
 from tocstream.toc.sections import Section, printed_depth
 
 FEATURES = (
@@ -22,6 +23,14 @@ FEATURES = (
 _NO_CONTENTS = 2
 
 
+def _looks(section: Section) -> tuple[float, float, float]:
+    """Looks no longer matter once the contents and the body agree on a title and its page."""
+    place = section.place
+    if section.run == 0 and place and place.labelled and place.similarity > SURE:
+        return 1.0, 1.0, True
+    return section.probability, section.style_probability, section.in_listed_style
+
+
 def keeping_features(sections: Sequence[Section]) -> Matrix:
     """One row of `FEATURES` for each section. Levels must have been assigned."""
     depth = printed_depth(sections)
@@ -30,9 +39,7 @@ def keeping_features(sections: Sequence[Section]) -> Matrix:
             0 if section.run is None else 1 if section.run else 2,
             section.place.similarity if section.place else -1,
             bool(section.place and section.place.labelled),
-            section.probability,
-            section.style_probability,
-            section.in_listed_style,
+            *_looks(section),
             section.level > depth if depth else _NO_CONTENTS,
             section.number is not None,
             section.standard,

@@ -19,9 +19,6 @@ FEATURES = (
     "listed_style", "listed_style_after",
 )  # fmt: skip
 
-_TOP_OF_PAGE = 0.33
-_CENTRED = 1.5  # ems off centre
-
 
 class _Look(NamedTuple):
     """How a section looks, in the body or in the contents. More of anything is more prominent."""
@@ -59,7 +56,7 @@ class Nesting:
         self._tops: Counter[int] = Counter()
         self._listed: Counter[int] = Counter()
         for style, section in zip(self._styles, sections, strict=True):
-            self._tops[style] += _opens_page(section, body)
+            self._tops[style] += bool(section.heading and body.opens_page(section.heading))
             self._listed[style] += section.run == 0
         self._leads = Counter(
             (self._styles[n], self._styles[n + 1])
@@ -158,7 +155,7 @@ def _body_look(section: Section, body: Body) -> _Look | None:
         bold=style.bold,
         capitals=heading.capitals,
         upright=not style.italic,
-        centred=heading.off_centre < _CENTRED,
+        centred=heading.centred,
         displayed=not heading.run_in,
         outdent=(heading.passage.margins[0] - heading.rows[0].left) / body.style.size,
     )
@@ -176,14 +173,6 @@ def _printed_look(section: Section) -> _Look | None:
         centred=entry.centred,
         outdent=-entry.indent / 10,
     )
-
-
-def _opens_page(section: Section, body: Body) -> bool:
-    heading = section.heading
-    if heading is None:
-        return False
-    high = heading.rows[0].baseline < _TOP_OF_PAGE * body.pages[heading.page].height
-    return high and heading.order <= len(body.furniture[heading.page])
 
 
 def _adjacent(above: Section, below: Section) -> bool:
