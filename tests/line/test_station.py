@@ -192,7 +192,7 @@ def test_folder_and_pdf_of_one_name_are_two_books(desk, line, leaves, sample_pdf
 
 def test_book_toml_sets_the_language_and_a_bad_one_holds_the_book(desk, line, leaves, caplog):
     desk.put_book(leaves[:1])
-    desk.put("book/book.toml", b"lang = fra")
+    desk.put("book/book.toml", b'language = "fra"')
     desk.wait()
     assert line.events("pages") == []
     assert "book.toml" in caplog.text

@@ -45,7 +45,7 @@ def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
 def say_tree(record: "Record") -> None:
     contents = ", ".join(map(str, record.toc_pages))
     printed = f"contents on {contents}" if contents else "no printed contents"
-    say(f"{record.book_id}: {record.page_count} pages, {printed}")
+    say(f"{record.book_id}: {record.page_count} page{'s' * (record.page_count != 1)}, {printed}")
     for entry in record.entries:
         title = "  " * entry.level + entry.title
         page = "?" if entry.page is None else str(entry.page)

@@ -16,7 +16,10 @@ class BookOptions(msgspec.Struct):
 def book_language(book: Path, default: str) -> str:
     file = book / "book.toml"
     try:
-        options = msgspec.convert(tomllib.loads(file.read_text("utf-8-sig")), BookOptions)
+        table = tomllib.loads(file.read_text("utf-8-sig"))
+        if misspelt := [key for key in table if key.lower().startswith("lang") and key != "lang"]:
+            raise ValueError(f"there is no setting {misspelt[0]!r}")
+        options = msgspec.convert(table, BookOptions)
         return "+".join(split_languages(options.lang or default))
     except (FileNotFoundError, NotADirectoryError):
         return default
