@@ -47,16 +47,10 @@ def by_operators_too(document: Document, tree: PageTree, rng: Random) -> dict[in
     return document.verified | corrected | {n: _flip(document.truth[n]) for n in spoiled}
 
 
-def by_careless_operators(document: Document, tree: PageTree, rng: Random) -> dict[int, Sample]:
-    """They label every page, and 5% of all pages wrongly."""
-    return {n: _flip(s) if rng.random() < WRONG_SHARE else s for n, s in document.truth.items()}
-
-
 TEACHERS: dict[str, Teacher | None] = {
     "frozen": None,
     "learning from the body alone": by_the_body,
     "and from corrections, 5% wrong": by_operators_too,
-    "every page labelled, 5% wrong": by_careless_operators,
 }
 
 
