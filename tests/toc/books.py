@@ -1,6 +1,7 @@
 """Small PDF books, drawn row by row, for the tests of the table of contents."""
 
 import random
+from functools import cache
 
 import pymupdf
 
@@ -32,6 +33,15 @@ WORDS = [
 ]
 
 
+@cache
+def _advance(letter, font):
+    return pymupdf.get_text_length(letter, font, 1)
+
+
+def width(text, font, size):
+    return size * sum(_advance(letter, font) for letter in text)
+
+
 class Book:
     def __init__(self, size=10):
         self.pdf = pymupdf.open()
@@ -50,7 +60,7 @@ class Book:
     def put(self, text, x, y, size=None, font=PLAIN):
         size = size or self.size
         self.page.insert_text((x, y), text, fontsize=size, fontname=font)
-        return x + pymupdf.get_text_length(text, font, size)
+        return x + width(text, font, size)
 
     def row(self, text, x=LEFT, size=None, font=PLAIN, before=0):
         self.y += before + 1.25 * (size or self.size)
@@ -62,17 +72,22 @@ class Book:
         return self
 
     def prose(self, rows=8):
+        lines = []
         for _ in range(rows - 1):
             line = self.random.choice(WORDS)
-            while pymupdf.get_text_length(line, PLAIN, self.size) < RIGHT - LEFT - 2 * self.size:
+            while width(line, PLAIN, self.size) < RIGHT - LEFT - 2 * self.size:
                 line += " " + self.random.choice(WORDS)
-            self.row(line)
-        self.row("and so the day went by.")
+            lines.append(line)
+        top, self.y = self.y + 1.25 * self.size, self.y + 1.25 * self.size * rows
+        lines.append("and so the day went by.")
+        self.page.insert_text(
+            (LEFT, top), lines, fontsize=self.size, fontname=PLAIN, lineheight=1.25
+        )
         return self
 
     def entry(self, title, label, x=LEFT, right=RIGHT, leaders=True, font=PLAIN):
         end = self.row(title, x, font=font, before=4)
-        start = right - pymupdf.get_text_length(str(label), PLAIN, self.size)
+        start = right - width(str(label), PLAIN, self.size)
         if leaders:
             self.put("." * int((start - end - 8) / (self.size / 4)), end + 3, self.y)
         self.put(str(label), start, self.y)

@@ -6,7 +6,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from tests.support import tocstream
-from tests.toc.books import TITLES, Book, expected
+from tests.toc.books import ITALIC, TITLES, Book, expected
 from tocstream.models.headings.forest import Forest
 from tocstream.models.headings.model import decode_model, shipped_model
 from tocstream.models.page_kind import grow, shipped_samples
@@ -72,14 +72,13 @@ def test_evaluate_scores_against_bookmarks_and_fintoc_json(tmp_path):
     assert (books["half"]["title_precision"], books["half"]["title_recall"]) == (0.5, 1)
 
 
-def test_train_learns_a_house_style_from_bookmarks(tmp_path):
+def test_train_learns_from_bookmarks_which_style_is_the_heading(tmp_path):
     for copy in range(4):
         book, marks = Book(), []
         for n, title in enumerate(TITLES):
-            book.new_page(n + 1).prose(9 + copy)
-            book.row(f"* {title.lower()} of {copy}{n}.", size=10.8, before=1)
-            book.prose(9)
-            marks.append([1, f"{title.lower()} of {copy}{n}", n + 1])
+            book.new_page(n + 1).heading(f"Special Offer on {title}").prose(9 + copy)
+            book.heading(title, 11, ITALIC).prose(9)
+            marks.append([1, title, n + 1])
         book.pdf.set_toc(marks)
         book.pdf.save(tmp_path / f"{copy}.pdf")
     report = tocstream("train", tmp_path, "-o", tmp_path / "house.npz").stdout

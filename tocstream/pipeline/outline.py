@@ -16,9 +16,10 @@ from tocstream.models.page_kind.tree import PageTree
 from tocstream.toc.body import Body, Heading, survey
 from tocstream.toc.levels import assign_levels
 from tocstream.toc.linking import Finder
+from tocstream.toc.numerals import parse_number
 from tocstream.toc.page import StudiedPage
 from tocstream.toc.pruning import without_cover, without_skipped, without_strays
-from tocstream.toc.repair import repair_numbers
+from tocstream.toc.repair import mend_numbers
 from tocstream.toc.sections import (
     Section,
     heading_section,
@@ -32,8 +33,10 @@ from tocstream.toc.witnesses import Contents, Guess, find_contents
 
 LIKELY = 0.29
 """The least probability of a heading, as the mean of its own and its style's."""
-_CLASSIC, _CLASSIC_TIMES, _CLASSIC_SPACE = 0.7, 3, 1.8  # a probability, pages, ems
-_LISTED_STYLE = 0.55  # of the likely headings in a style
+_CLASSIC = 0.7  # probability
+_CLASSIC_TIMES = 3  # pages
+_CLASSIC_SPACE = 1.8  # ems
+_LISTED_STYLE = 0.55  # of the rows in a style
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,9 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
     sections = without_strays(in_reading_order(sections), evidence.body)
     sections = without_cover(sections, evidence.contents)
     if any(page.scanned for page in evidence.body.pages):
-        repair_numbers(sections)
+        for section, title in zip(sections, mend_numbers(s.title for s in sections), strict=True):
+            if title != section.title:
+                section.title, section.number = title, parse_number(title)
     return sections
 
 

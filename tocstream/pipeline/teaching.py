@@ -13,6 +13,8 @@ from tocstream.toc.page import StudiedPage
 from tocstream.toc.scores import entry_rates
 
 FEWEST_ENTRIES = 3
+OLD_TREES_KEPT = 0.375
+"""Few enough that the new trees can overrule them."""
 HELD_OUT_EVERY = 3  # books
 
 
@@ -31,10 +33,14 @@ def lesson_from(pages: Sequence[StudiedPage], models: Models) -> Lesson | None:
 
 
 def teach(model: HeadingModel, lessons: Sequence[Lesson]) -> HeadingModel:
-    """The model with as many trees again, grown on the lessons, so that it forgets nothing."""
+    """New trees grown on the lessons, with enough of the old ones to know other styles still."""
     looks = grow_forest(join(lesson.looks for lesson in lessons), LOOKS)
     nests = grow_forest(join(lesson.nests for lesson in lessons), NESTS)
-    return replace(model, looks=model.looks.joined(looks), nests=model.nests.joined(nests))
+    return replace(
+        model,
+        looks=model.looks.joined(looks, OLD_TREES_KEPT),
+        nests=model.nests.joined(nests, OLD_TREES_KEPT),
+    )
 
 
 def held_out_scores(model: HeadingModel, lessons: Sequence[Lesson]) -> tuple[int, float, float]:

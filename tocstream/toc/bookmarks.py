@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from tocstream.toc.body import Body
-from tocstream.toc.linking import Finder, Title
+from tocstream.toc.linking import FOUND, Finder, Title
 from tocstream.toc.numerals import parse_number
 from tocstream.toc.sections import Section, in_reading_order, spot
 from tocstream.toc.text import fold, tidy
 from tocstream.toc.vocabulary import CAPTION, CONTENTS_TITLE
 
-_FOUND = 0.8  # similarity
 _BELIEVED = 0.6
 """Bookmarks count when this share of them is printed where they point."""
 _BELIEVED_UNSEEN = 0.85
@@ -29,7 +28,7 @@ def believed_bookmarks(finder: Finder) -> list[Section]:
                 continue
             number = parse_number(title)
             places = finder.on_page(Title.of(title, number), index)
-            free = [p for p in places if p.similarity > _FOUND and p.heading not in taken]
+            free = [p for p in places if p.similarity > FOUND and p.heading not in taken]
             heading = max(free, key=lambda place: place.score).heading if free else None
             if heading:
                 taken.add(heading)

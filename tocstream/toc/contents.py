@@ -1,12 +1,13 @@
 """A page read as contents: the number, title, author, page label and indent of each entry."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import median
 
 from tocstream.schemas.layout import Box
 from tocstream.toc.contents_rows import ContentsRow, read_columns
 from tocstream.toc.numerals import Label, Number, parse_number
+from tocstream.toc.repair import mend_numbers
 from tocstream.toc.rows import Row, Style
 from tocstream.toc.text import fold, join_rows, tidy
 from tocstream.toc.vocabulary import (
@@ -22,6 +23,7 @@ from tocstream.toc.vocabulary import (
 _LETTER_WIDTH = 0.55
 _NUMBER_COLUMN = 5.0
 """Titles wrap at most this far before the right edge of the page numbers."""
+_SAME_SIZE = 0.12
 _LOOSEST_WRAP = 2.1
 _TIGHTER = 0.88  # times the usual distance between entries
 _OPENING_BANDS = 10
@@ -65,6 +67,9 @@ def read_listing(bands: list[list[Row]], scanned: bool) -> Listing:
     entries: list[PrintedEntry] = []
     for column in read_columns(bands, scanned):
         rows = [row for row in column if row.label or not COLUMN_HEAD.fullmatch(fold(row.text))]
+        if scanned:
+            mended = zip(rows, mend_numbers(row.text for row in rows), strict=True)
+            rows = [replace(row, text=text, number=parse_number(text)) for row, text in mended]
         end = next((i for i, row in enumerate(rows) if _opens_other_list(row)), None)
         entries += _read_entries(rows[:end])
         if end is not None:
@@ -152,7 +157,7 @@ def _continues(
         return False
     if len(group) > 1 and not has_label and first.number:
         return True  # a chapter's summary runs on until its page number
-    alike = abs(row.style.size / size - 1) < 0.12 and row.style.bold == last.style.bold
+    alike = abs(row.style.size / size - 1) < _SAME_SIZE and row.style.bold == last.style.bold
     tight = step < _TIGHTER * pitch and row.left > first.left - size
     if has_label and after and after.label and not after.number and not row.label:
         tight = tight and step < after.baseline - row.baseline
@@ -160,7 +165,7 @@ def _continues(
     lower = row.text[0].islower()
     if not alike:
         return lower or (full and open_ended)
-    return lower or open_ended or tight or (full and (row.label or has_label) is not False)
+    return lower or open_ended or tight or (full and (has_label or row.label is not None))
 
 
 def _make_entry(

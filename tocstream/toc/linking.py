@@ -18,10 +18,10 @@ from tocstream.toc.text import fold, join_rows
 
 SURE = 0.9
 """Titles this similar are the same title."""
+FOUND = 0.8
+"""This similar is enough on any page, and counts as finding the entry in the body."""
 _LIKELY = 0.68
 """This similar is enough on the page that the label names."""
-_PLAUSIBLE = 0.8
-"""This similar is enough on any other page."""
 _PARTIAL, _SAME_NUMBER = 0.85, 0.72
 """What it counts for when one title only starts the other, or only the numbers agree."""
 _SHORTEST_PARTIAL = 6  # letters
@@ -123,7 +123,7 @@ class Finder:
         if not any(p.similarity > SURE and p.heading and p.heading.stands_out for p in found):
             for heading in self._elsewhere(title, expected, far):
                 alike = similarity(title, heading.key, _bare_key(heading), heading.number)
-                if alike > _PLAUSIBLE and heading.page not in expected:
+                if alike > FOUND and heading.page not in expected:
                     near = any(abs(heading.page - page) <= 2 for page in expected)
                     bonus = _NEAR_LABELLED_PAGE if near else _OFF_LABELLED_PAGE * bool(expected)
                     found.append(self._place(heading, alike, bonus))
@@ -178,7 +178,7 @@ class Finder:
             names.append(title.key.removesuffix(title.bare))
         if far and names[0] not in self._named:
             spellings = process.extract(
-                names[0], self._names, scorer=Indel.normalized_similarity, score_cutoff=_PLAUSIBLE
+                names[0], self._names, scorer=Indel.normalized_similarity, score_cutoff=FOUND
             )
             names += [name for name, _, _ in spellings]
         for name in names:

@@ -1,10 +1,9 @@
 """Section numbers that OCR misread, mended from the order in which they must come."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from tocstream.toc.numerals import parse_number, to_roman
-from tocstream.toc.sections import Section
 from tocstream.toc.vocabulary import DIVISION_OF, DIVISION_WORD
 
 _OPENING = re.compile(rf"(?:({DIVISION_WORD})\s+)?(\S{{1,10}}?)[.,:]?(?=\s|$)", re.IGNORECASE)
@@ -12,21 +11,20 @@ _AS_DIGITS = str.maketrans("OoIilJL|SsBZ", "001111115582", ".,")
 _AS_ROMAN = str.maketrans("1lL|T!JYU", "IIIIIIIVV", ".,")
 
 
-def repair_numbers(sections: Sequence[Section]) -> None:
+def mend_numbers(titles: Iterable[str]) -> Iterator[str]:
     """Where a title opens with something that looks like the number due next, write that number."""
     latest: dict[str, tuple[str, tuple[int, ...]]] = {}
-    for section in sections:
-        if match := _OPENING.match(section.title):
+    for title in titles:
+        if match := _OPENING.match(title):
             division, read = DIVISION_OF.get((match[1] or "").lower(), ""), match[2]
             start = ("I", (0,)) if division else ("1", (0,))
             due = list(_due(*latest.get(division, start)))
             fitting = [text for text in due if _could_be(read, text, worded=bool(division))]
             if fitting and read not in due:
-                title = section.title
-                section.title = title[: match.start(2)] + fitting[0] + title[match.end(2) :]
-                section.number = parse_number(section.title)
-        if (number := section.number) and number.form in ("1", "I"):
+                title = title[: match.start(2)] + fitting[0] + title[match.end(2) :]
+        if (number := parse_number(title)) and number.form in ("1", "I"):
             latest[number.division] = number.form, number.path
+        yield title
 
 
 def _due(form: str, path: tuple[int, ...]) -> Iterator[str]:

@@ -6,14 +6,13 @@ from itertools import groupby
 
 from tocstream.toc.body import Body, Heading
 from tocstream.toc.contents import PrintedEntry
-from tocstream.toc.linking import SURE, Place
+from tocstream.toc.linking import FOUND, SURE, Place
 from tocstream.toc.numerals import Number, parse_number
 from tocstream.toc.rows import Row
 from tocstream.toc.text import fold, tidy
 from tocstream.toc.vocabulary import CONTENTS_TITLE, standard_kind
 from tocstream.toc.witnesses import Contents, Linked
 
-_FOUND = 0.8  # similarity
 _EXCEPTIONS = 0.04  # of the printed entries
 
 
@@ -62,7 +61,7 @@ def listed_sections(body: Body, contents: Contents) -> list[Section]:
 
 def _is_certain(section: Section) -> bool:
     heading, place = section.heading, section.place
-    return bool(heading and place and heading.stands_out and place.similarity > _FOUND)
+    return bool(heading and place and heading.stands_out and place.similarity > FOUND)
 
 
 def _identities(section: Section) -> list[object]:

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from tocstream.toc.body import Body
 from tocstream.toc.contents import Listing, PrintedEntry
-from tocstream.toc.linking import SURE, Finder, Place, Title, align
+from tocstream.toc.linking import FOUND, SURE, Finder, Place, Title, align
 from tocstream.toc.text import fold
 from tocstream.toc.vocabulary import CAPTION
 
@@ -19,7 +19,7 @@ _CONFIRMED_SHARE = 0.4
 _CONFIRMED_SHARE_UNNUMBERED = 0.55
 _FEWEST_CONFIRMED = 3
 _INDEX_ENTRIES, _INDEX_ORDER = 12, 0.72
-_FOUND = 0.8  # similarity
+"""So many entries, with this share in alphabetical order, are an index."""
 _LINKED_WELL = 0.7  # of the entries found as headings
 
 
@@ -42,7 +42,7 @@ class Linked:
     @property
     def found(self) -> bool:
         heading = self.place and self.place.heading
-        return bool(self.place and heading and self.place.similarity > _FOUND)
+        return bool(self.place and heading and self.place.similarity > FOUND)
 
 
 @dataclass
@@ -135,7 +135,8 @@ def _link_page(finder: Finder, index: int, listing: Listing, far: bool) -> list[
 
 
 def _is_entry(linked: Linked, listing: Listing) -> bool:
-    return linked.entry.label is not None or (linked.found and not listing.numbered)
+    pointed = linked.entry.label is not None or (linked.place is not None and linked.place.labelled)
+    return pointed or (linked.found and not listing.numbered)
 
 
 def _expected(body: Body, index: int, entry: PrintedEntry) -> list[int]:

@@ -37,19 +37,11 @@ _HABITS = (
 _STYLE = "style_count style_pages style_spread style_per_page style_rank style_purity"
 FEATURES = (*_OWN, *(f"style_{name}" for name in _HABITS), *_STYLE.split())
 
-_FORMS = {"1": 1, "I": 2, "A": 3, "1)": 4, "A)": 5, "I)": 5, "a": 6, "i": 6, "a)": 7, "i)": 7}
-_DIVISION_RANKS = {"": 0} | {name: len(DIVISIONS) - n for n, name in enumerate(DIVISIONS)}
+FORM_CODES = {"1": 1, "I": 2, "A": 3, "1)": 4, "A)": 5, "I)": 5, "a": 6, "i": 6, "a)": 7, "i)": 7}
+DIVISION_RANKS = {"": 0} | {name: len(DIVISIONS) - n for n, name in enumerate(DIVISIONS)}
 _SYMBOLS = str.maketrans("", "", '=<>{}[]_*@#$%\\|+;"')
 _FAR = 8.0  # lines or passages: any more counts the same
 _PROSE = 45  # characters in a row of running text, at least
-
-
-def form_code(heading_form: str) -> int:
-    return _FORMS[heading_form]
-
-
-def division_rank(division: str) -> int:
-    return _DIVISION_RANKS[division]
 
 
 def heading_features(body: Body, headings: Sequence[Heading]) -> Matrix:
@@ -117,8 +109,8 @@ def _number(heading: Heading) -> tuple[float, ...]:
         return (0, 0, 0, 0, 0)
     return (
         len(number.path),
-        _FORMS[number.form],
-        _DIVISION_RANKS[number.division],
+        FORM_CODES[number.form],
+        DIVISION_RANKS[number.division],
         number.end == len(heading.text),
         len(heading.rows) > len(heading.passage.rows),
     )

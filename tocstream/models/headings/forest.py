@@ -43,14 +43,15 @@ class Forest:
             np.concatenate(rights).astype(np.int32),
         )
 
-    def joined(self, other: "Forest") -> "Forest":
-        """One forest of the trees of both."""
-        size = len(self.feature)
+    def joined(self, other: "Forest", share: float = 1.0) -> "Forest":
+        """One forest of a share of these trees, and all of the other's."""
+        trees = max(1, round(share * len(self.roots)))
+        size = int(self.roots[trees]) if trees < len(self.roots) else len(self.feature)
         return Forest(
-            np.concatenate([self.roots, other.roots + size]),
-            np.concatenate([self.feature, other.feature]),
-            np.concatenate([self.value, other.value]),
-            np.concatenate([self.right, other.right + size]),
+            np.concatenate([self.roots[:trees], other.roots + size]),
+            np.concatenate([self.feature[:size], other.feature]),
+            np.concatenate([self.value[:size], other.value]),
+            np.concatenate([self.right[:size], other.right + size]),
         )
 
     def is_sound(self, columns: int) -> bool:

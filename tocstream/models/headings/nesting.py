@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
-from tocstream.models.headings.features import division_rank, form_code
+from tocstream.models.headings.features import DIVISION_RANKS, FORM_CODES
 from tocstream.toc.body import Body
 from tocstream.toc.sections import Section
 
@@ -137,10 +137,10 @@ def _numbers(above: Section, below: Section) -> tuple[float, ...]:
         len(a.path) if a else 0,
         len(b.path) if b else 0,
         *relation,
-        form_code(a.form) if a else 0,
-        form_code(b.form) if b else 0,
-        division_rank(a.division) if a else 0,
-        division_rank(b.division) if b else 0,
+        FORM_CODES[a.form] if a else 0,
+        FORM_CODES[b.form] if b else 0,
+        DIVISION_RANKS[a.division] if a else 0,
+        DIVISION_RANKS[b.division] if b else 0,
         b is not None and b.path[-1] == 1,
     )
 
