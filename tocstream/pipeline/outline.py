@@ -33,6 +33,7 @@ from tocstream.toc.witnesses import Contents, Guess, find_contents
 
 LIKELY = 0.29
 """The least probability of a heading, as the mean of its own and its style's."""
+_BEST_FEW = 8  # headings
 _CLASSIC = 0.7  # probability
 _CLASSIC_TIMES = 3  # pages
 _CLASSIC_SPACE = 1.8  # ems
@@ -90,7 +91,8 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
     of_style = (np.bincount(groups, own) / counts)[groups]
     share = (np.bincount(groups, is_listed) / counts)[groups]
     # The entries that the body confirms teach which styles this book uses for headings.
-    likely = (own + of_style) / 2 >= LIKELY * (1 - share / 2)
+    scores = (own + of_style) / 2
+    likely = scores >= _threshold(scores) * (1 - share / 2)
     index = {heading: n for n, heading in enumerate(evidence.headings)}
     found = unlisted(compress(evidence.headings, likely), evidence.listed)
     sections = [*map(replace, evidence.listed), *map(heading_section, found)]
@@ -106,6 +108,12 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
             if title != section.title:
                 section.title, section.number = title, parse_number(title)
     return sections
+
+
+def _threshold(scores: np.ndarray) -> float:
+    """In an unfamiliar design even the best headings score low, so the bar comes down with them."""
+    best = float(np.sort(scores)[-_BEST_FEW:].mean()) if len(scores) else 0.0
+    return min(LIKELY, max(LIKELY / 2, best / 2))
 
 
 def _classic_openings(evidence: Evidence, groups: np.ndarray) -> np.ndarray:

@@ -20,6 +20,8 @@ _CONFIRMED_SHARE_UNNUMBERED = 0.55
 _FEWEST_CONFIRMED = 3
 _INDEX_ENTRIES, _INDEX_ORDER = 12, 0.72
 """So many entries, with this share in alphabetical order, are an index."""
+_RISING = 0.7  # of the steps from one label to the next
+_PAGES_TO_WAIT = 5  # for the first heading of untitled contents
 _LINKED_WELL = 0.7  # of the entries found as headings
 
 
@@ -88,9 +90,11 @@ def find_contents(
         entries = _link_page(finder, index, listing, far=likely or adjacent or titled > 0)
         continues = adjacent and _follows_on(runs[-1], listing, entries, body)
         verdict = _verdict(listing, entries, titled, continues)
+        if verdict is None:
+            likely = _is_likely(body, index, entries, likely, titled)
         if verdict and index not in corrections:
             verified[index] = True
-        if corrections.get(index, likely and bool(entries) if verdict is None else verdict):
+        if corrections.get(index, likely if verdict is None else verdict):
             if not continues:
                 runs.append(Run())
             runs[-1].pages.append(index)
@@ -177,6 +181,20 @@ def _verdict(
     if checked >= max(_FEWEST_CONFIRMED, len(labelled) / 2) and headings < 0.15 * checked:
         return None if titled == 1 else False
     return None
+
+
+def _is_likely(body: Body, index: int, entries: list[Linked], guessed: bool, titled: float) -> bool:
+    """For a page that the body neither confirms nor refutes: the tree's guess, checked against
+    the parsed entries, which the tree does not see."""
+    labels = [linked.entry.label for linked in entries if linked.entry.label]
+    values = [label.value for label in labels if label.sequence != "i"]
+    rising = sum(a <= b for a, b in pairwise(values)) / max(1, len(values) - 1)
+    if titled == 1:
+        return bool(entries) and (guessed or rising >= _RISING)
+    overdue = len(body.pages) - index > _PAGES_TO_WAIT and not any(e.found for e in entries)
+    led = sum(any(row.leaders for row in linked.entry.rows) for linked in entries)
+    parsed = led >= _FEWEST_CONFIRMED and rising >= _RISING
+    return (guessed or parsed) and bool(entries) and not overdue
 
 
 def _title_term(body: Body, index: int) -> float:
