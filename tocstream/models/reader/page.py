@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from tocstream.models.reader.look_alikes import settle_look_alikes
 from tocstream.models.reader.reading import TRUSTED_HINT, Reader
 from tocstream.models.reader.rows import Row, look_at
 from tocstream.models.reader.symbols import to_symbols
@@ -18,8 +19,6 @@ from tocstream.pages.tesseract import Engine
 HARD_PAGE_DOUBT = 0.12
 """Where a larger share of the words is doubtful, the others are not to be trusted either."""
 MIN_NUMBERED_ROWS = 3
-MIN_LONG_S_SHARE = 0.08
-"""Of all s on a page. Print that has long s has about half; a few are misread f."""
 MAX_REVISED_LETTERS = 2
 """By which a reading may be longer or shorter than the word of Tesseract's that it replaces."""
 
@@ -47,7 +46,7 @@ def read_page(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> Pa
     is_hard = doubts > HARD_PAGE_DOUBT * sum(len(row.readings) for row in rows)
     _ask(scan, rows, reader, engine, everything=is_hard and not reader.is_adapted)
     rows = [row for row in rows if row.is_print]
-    _settle_long_s(rows)
+    settle_look_alikes(rows, reader.lexicon)
     lines = number_paragraphs([row.text_line() for row in rows], scan.letter_height)
     _read_folio(scan, lines, engine)
     unasked = sum(len(line.words) for line in lines) - sum(len(row.hints) for row in rows)
@@ -111,7 +110,7 @@ def _read_after_tesseract(scan: Scan, reader: Reader, engine: Engine, fluent: bo
         row.readings = (reader.read_hinted if row.hinted else reader.read_line)(
             row.frames, row.hints
         )
-    _settle_long_s(looked)
+    settle_look_alikes(looked, reader.lexicon)
     for n, row in rows.items():
         if row.hinted:
             lines[n] = _revised(lines[n], row, reader)
@@ -142,13 +141,3 @@ def _revised(line: TextLine, row: Row, reader: Reader) -> TextLine:
 def _ends_in_number(text: str) -> bool:
     last = text.rstrip(" .,").rpartition(" ")[2].lstrip(".")
     return last[-1:].isdigit() or is_number(last)
-
-
-def _settle_long_s(rows: list[Row]) -> None:
-    text = "".join(word.text for row in rows for word in row.readings)
-    if 0 < text.count("ſ") < MIN_LONG_S_SHARE * text.count("s"):
-        for row in rows:
-            if row.readings and sum(word.text.count("ſ") for word in row.readings) == 1:
-                row.readings = [
-                    replace(word, text=word.text.replace("ſ", "f")) for word in row.readings
-                ]

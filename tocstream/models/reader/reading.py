@@ -162,13 +162,7 @@ class Reader:
         confidence = alike / sum(chances.values())
         supported = edits.get(text) == 0 or self.lexicon.knows(text)
         vetoed = not text or seen[text] < VETO_LOG
-        return Reading(
-            start,
-            stop,
-            text,
-            confidence,
-            supported and not vetoed,
-        )
+        return Reading(start, stop, text, confidence, supported and not vetoed)
 
     def candidates(self, frames: Floats, said: Codes | None) -> dict[str, float]:
         """The texts that a word's image allows, with Tesseract's, and their log likelihoods."""
