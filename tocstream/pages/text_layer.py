@@ -138,7 +138,7 @@ def _upright_angle(blocks: list[_Raw], rotation: int) -> int:
 
 
 def _transform(blocks: list[_Raw], matrix: pymupdf.Matrix) -> None:
-    a, b, c, d, e, f = matrix
+    a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
 
     def move(x: float, y: float) -> tuple[float, float]:
         return a * x + c * y + e, b * x + d * y + f

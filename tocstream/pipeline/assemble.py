@@ -27,7 +27,7 @@ from tocstream.schemas.settings import Settings
 from tocstream.schemas.topics import Event
 
 FIRST_SNAPSHOT_PAGES = 4
-SNAPSHOT_GROWTH = 3  # a snapshot each time the book is this many times longer: linear cost in all
+SNAPSHOT_GROWTH = 4  # a snapshot each time the book is this many times longer: linear cost in all
 SNAPSHOT_DELAY_SECONDS = 2.0
 BOOK_REST = 20  # seconds between a book's provisional snapshots, for each second that one takes
 STAGE_REST = 3  # the same, between those of any two books

@@ -50,7 +50,8 @@ class Line:
         readers = [
             Reader(store, settings, {} if in_place is None else in_place) for _ in range(jobs)
         ]
-        groups = [readers, *([stage] for stage in (self.assembler, self.trainer, *more_stages))]
+        groups: list[Sequence[Stage]] = [readers, [self.assembler], [self.trainer]]
+        groups += [[stage] for stage in more_stages]
         self.lanes = {group[0].topic: Lane(group, publish, observe, give_up) for group in groups}
 
     def submit(self, topic: str, event: Event | bytes) -> Future[None]:
