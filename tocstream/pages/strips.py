@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -19,7 +20,7 @@ from tocstream.pages.marks import (
     heights,
     widths,
 )
-from tocstream.pages.scan import PixelBox, Pixels, Scan
+from tocstream.pages.scan import PixelBox, Pixels, Scan, enclose
 
 # Lengths are in heights of the line's letters.
 STRETCH = 7
@@ -65,20 +66,28 @@ class Trace:
     def box(self, start: float, stop: float) -> PixelBox:
         """The box of the ink between two shares of the line's length."""
         left, right = (round(self.left + share * len(self.baseline)) for share in (start, stop))
-        lefts, tops = self.marks[:, LEFT], self.marks[:, TOP]
-        rights, bottoms = self.marks[:, RIGHT], self.marks[:, BOTTOM]
-        inside = np.minimum(rights, right) - np.maximum(lefts, left) > np.minimum(
-            widths(self.marks) / 2, self.core / 2
-        )
         baseline = self.baseline_at(left)
-        if not inside.any():
+        inside = [
+            mark
+            for mark in self._boxes
+            if mark[LEFT] < right and mark[RIGHT] > left
+            if 2 * (min(mark[RIGHT], right) - max(mark[LEFT], left))
+            > min(mark[RIGHT] - mark[LEFT], self.core)
+        ]
+        if not inside:
             return left, max(0, round(baseline - self.core)), max(right, left + 1), round(baseline)
+        ink = enclose(inside)
         return (
-            max(left, int(lefts[inside].min())),
-            max(int(tops[inside].min()), round(baseline - ASCENT * self.core)),
-            min(right, int(rights[inside].max())),
-            min(int(bottoms[inside].max()), round(baseline + DESCENT * self.core)),
+            max(ink[LEFT], left),
+            max(ink[TOP], round(baseline - ASCENT * self.core)),
+            min(ink[RIGHT], right),
+            min(ink[BOTTOM], round(baseline + DESCENT * self.core)),
         )
+
+    @cached_property
+    def _boxes(self) -> list[PixelBox]:
+        """The marks as lists, which are quicker than an array for so few."""
+        return list(self.marks.tolist())
 
 
 def trace_line(scan: Scan, letters: Marks) -> Trace:

@@ -1,6 +1,7 @@
 """A line of print while it is being read: its strip, its frames, and the words on them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -35,12 +36,12 @@ class Row:
     hinted: bool = False
     """Whether the words are those that Tesseract found."""
 
-    @property
+    @cached_property
     def symbols(self) -> int:
         best = self.frames.argmax(axis=1)
         return int(np.count_nonzero(np.diff(best, prepend=0)[best > SPACE]))
 
-    @property
+    @cached_property
     def hesitation(self) -> float:
         return -float(self.frames.max(axis=1).sum())
 
