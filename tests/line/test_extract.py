@@ -50,6 +50,11 @@ def test_missing_language_names_the_command_that_fixes_it(tmp_path, sample_scans
     assert "tocstream languages add eng" in message
 
 
+def test_reader_file_that_is_none_is_refused(sample_pdf, sample_scans):
+    result = tocstream("extract", sample_scans, "--reader", sample_pdf, expect=2, timeout=60)
+    assert "sample.pdf" in result.stderr
+
+
 def test_inputs_with_one_stem_do_not_overwrite_each_other(tmp_path):
     for chapters in 1, 2:
         (tmp_path / f"in/{chapters}").mkdir(parents=True)

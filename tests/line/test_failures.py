@@ -59,6 +59,12 @@ def test_page_whose_master_is_wrong_fails_with_the_cause(line, leaves, key, caus
     assert cause in wait_for(lambda: dead_letters(line.bus))[0].cause
 
 
+def test_page_with_a_nonsense_language_fails_and_its_book_ends(line, sample_scans):
+    book = next(find_books([sample_scans / "0003.jpg"]))
+    send_book(book, line.bus, line.store, station="s", lang="no such!")
+    assert [page.kind for page in line.record("0003").failed_pages] == ["setup"]
+
+
 def test_store_outage_shows_in_health_and_loses_nothing(line, sample_pdf, monkeypatch):
     def refuse(*_):
         raise UnavailableError("the store is away")

@@ -41,6 +41,10 @@ class Line:
         observe: Observe | None = None,
         give_up: Callable[[Exception], None] | None = None,
     ) -> None:
+        if settings.reader:  # refuse a bad file now, and not once a page
+            from tocstream.models.reader.weights import read_weights
+
+            read_weights(settings.reader)
         jobs = self.jobs = settings.jobs or available_cores()
         self.window = 2 * MAX_BATCH * jobs
         """How many unfinished events of a topic keep the line busy."""

@@ -10,7 +10,7 @@ from tocstream.pages.files import PageFile
 from tocstream.pipeline.child import Child, CrashError
 from tocstream.pipeline.stage import Stage, dead_letter
 from tocstream.pipeline.store import Store, book_key
-from tocstream.schemas.errors import InputError, SetupError
+from tocstream.schemas.errors import InputError, TocstreamError, UnavailableError
 from tocstream.schemas.events import (
     Message,
     PageFailed,
@@ -73,10 +73,11 @@ def read_pages(
     for sent, file in tasks:
         try:
             results += _read_page(sent, file or _fetch(sent.source, store), store, settings)
-        except InputError as error:
-            results += _failure(sent, str(error), "input")
-        except SetupError as error:
-            results += _failure(sent, str(error), "setup")
+        except UnavailableError:
+            raise
+        except TocstreamError as error:
+            kind: FailureKind = "input" if isinstance(error, InputError) else "setup"
+            results += _failure(sent, str(error), kind)
     return results
 
 

@@ -16,7 +16,7 @@ from tocstream.schemas.topics import decode
 from tocstream.streams.bus import Bus, read_events
 from tocstream.streams.sender import new_stamp
 
-PRUNED = ("masters", "samples")
+PRUNED = ("masters", "reader/samples", "reader/notes")
 
 
 class BookStatus(Struct, kw_only=True):
