@@ -8,11 +8,13 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.line.local_line import newest_record
+from tests.support import wait_for
 from tocstream.pages.inputs import find_books
 from tocstream.pipeline.library import Library
 from tocstream.pipeline.store import Store
 from tocstream.streams.broker import Broker
 from tocstream.streams.kafka_bus import KafkaBus
+from tocstream.streams.operations import dead_letters
 from tocstream.streams.sender import BookSender
 
 serials = count()
@@ -31,6 +33,7 @@ def runtime(request, tmp_path, prefix):
         bus.connect()
         place = "--broker", kafka.address, "--store", store.url, "--prefix", prefix
         worker = start("worker", *place, "--no-learn", "--jobs", 1)
+        wait_for(lambda: "working on" in worker.log.read_text())
         yield bus, store, worker.stop, worker.start
 
 
@@ -57,3 +60,4 @@ def test_final_contents_equal_those_of_extract(runtime, sample_pdf, sample_recor
             stop()
             start()
     assert newest_record(bus, Library(store), book_id).entries == sample_record.entries
+    assert dead_letters(bus) == []

@@ -78,6 +78,11 @@ def test_rescan_hides_the_old_reading_until_it_is_read():
     assert ledger.reading("a") is None
 
 
+def test_page_read_after_its_removal_stays_gone():
+    ledger = fold(PageRemoved(book_id="b", page_id="a", stamp=2), read("a"))
+    assert (ledger.order, ledger.reading("a")) == ([], None)
+
+
 def test_move_after_a_page_that_was_removed_keeps_its_place():
     ledger = fold(
         *map(read, "abcd"),

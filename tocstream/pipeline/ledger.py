@@ -98,8 +98,9 @@ class Ledger:
         return {page_id: number for number, page_id in enumerate(self.order, 1)}
 
     def outcome(self, page_id: str) -> Outcome | None:
-        """What came of reading the page's newest version; None while that is on its way."""
-        return None if page_id in self.unread else self._outcomes.get(page_id)
+        """What came of reading the page's newest version; None if that is on its way, or gone."""
+        is_settled = page_id in self.stamps and page_id not in self.unread
+        return self._outcomes[page_id] if is_settled else None
 
     def reading(self, page_id: str) -> PageRead | None:
         outcome = self.outcome(page_id)
@@ -140,7 +141,7 @@ class Ledger:
         return self._answers.get(self.adaptation_request())
 
     def awaited_rereads(self, answer: AdaptationDone) -> list[PageRead]:
-        named = (self.reading(page_id) for page_id in answer.rereads if page_id in self.stamps)
+        named = map(self.reading, answer.rereads)
         return [p for p in named if p and self._attempts[p.sent.page_id][1] < answer.version]
 
     def _announce(self, stamps: dict[str, int]) -> None:
