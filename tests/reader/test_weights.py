@@ -13,7 +13,7 @@ from tocstream.models.reader.weights import (
     unpack_weights,
 )
 from tocstream.pages.word_list import load_word_lists
-from tocstream.schemas.errors import UsageError
+from tocstream.schemas.errors import SetupError
 from training.reader.texts import SYMBOLS
 
 
@@ -41,7 +41,7 @@ def pickled():
 )
 def test_a_file_that_is_not_a_reader_is_refused_by_name(tmp_path, spoil):
     (path := tmp_path / "volume-1.npz").write_bytes(spoil(pack_weights(shipped_weights("latin"))))
-    with pytest.raises(UsageError, match="volume-1"):
+    with pytest.raises(SetupError, match="volume-1"):
         read_weights(path)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from tocstream.models.reader.network import Parameters, initial_parameters
-from tocstream.schemas.errors import InputError, UsageError
+from tocstream.schemas.errors import InputError, SetupError
 
 FORMAT_VERSION = 1
 SHIPPED_SCRIPTS = ("latin", "malayalam", "devanagari")
@@ -91,7 +91,7 @@ def read_weights(path: Path) -> Weights:
     try:
         return unpack_weights(path.read_bytes())
     except (OSError, InputError) as error:
-        raise UsageError(f"cannot start from the reader in {path}: {error}") from error
+        raise SetupError(f"cannot start from the reader in {path}: {error}") from error
 
 
 @cache
