@@ -1,9 +1,9 @@
 """The command line from a cold start, beside two peers, and its growth at ten times the size.
 
-python -m benchmarks.speed PDF SCANS [--peer PYTHON] [--parts start,long,batch,images]
+python -m benchmarks.speed PDF SCANS [--peer PYTHON] [--shelf DIR] [--parts start,long,...]
 
 PDF is a digital book and SCANS a folder of page images; each is repeated to the length needed.
-PYTHON is the interpreter of an environment that has pymupdf4llm.
+PYTHON is the interpreter of an environment that has pymupdf4llm, and DIR a folder of PDFs.
 """
 
 import argparse
@@ -21,6 +21,10 @@ import pymupdf
 
 TOCSTREAM = Path(sys.executable).with_name("tocstream")
 PEER = "import sys, pymupdf4llm as p; p.to_markdown(sys.argv[1], page_chunks=True, use_ocr=False)"
+BARE = """import sys, pymupdf
+for path in sys.argv[1:]:
+    for page in pymupdf.open(path):
+        page.get_text("dict", flags=pymupdf.TEXTFLAGS_TEXT)"""
 SMALL_PDF_PAGES = 3
 
 
@@ -70,6 +74,14 @@ def start(arguments: argparse.Namespace, folder: Path) -> None:
             print(f"{'  pymupdf4llm':24}{measure(arguments.peer, '-c', PEER, pdf)}")
 
 
+def shelf(arguments: argparse.Namespace, _: Path) -> None:
+    if arguments.shelf:
+        pdfs = sorted(arguments.shelf.glob("*.pdf"))
+        print(f"{'bare get_text':24}{measure(sys.executable, '-c', BARE, *pdfs)}")
+        print(f"{'extract --no-ocr':24}{measure(TOCSTREAM, 'extract', *pdfs, '--no-ocr')}")
+        print(f"{'extract':24}{measure(TOCSTREAM, 'extract', *pdfs)}")
+
+
 def long(arguments: argparse.Namespace, folder: Path) -> None:
     for pages in 500, 5000:
         pdf = repeat_pdf(arguments.pdf, pages, folder / f"{pages}.pdf")
@@ -78,10 +90,10 @@ def long(arguments: argparse.Namespace, folder: Path) -> None:
 
 def batch(arguments: argparse.Namespace, folder: Path) -> None:
     for count in 100, 1000:
-        (shelf := folder / f"shelf{count}").mkdir()
+        (small := folder / f"small{count}").mkdir()
         for n in range(count):
-            repeat_pdf(arguments.pdf, SMALL_PDF_PAGES, shelf / f"{n}.pdf", n * SMALL_PDF_PAGES)
-        cost = measure(TOCSTREAM, "extract", shelf, "-o", folder / "results")
+            repeat_pdf(arguments.pdf, SMALL_PDF_PAGES, small / f"{n}.pdf", n * SMALL_PDF_PAGES)
+        cost = measure(TOCSTREAM, "extract", small, "-o", folder / "results")
         print(f"{f'{count} small PDFs':24}{cost}")
 
 
@@ -95,11 +107,12 @@ def images(arguments: argparse.Namespace, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, long, batch, images)}
+    parts = {part.__name__: part for part in (start, shelf, long, batch, images)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pdf", type=Path)
     parser.add_argument("scans", type=Path)
     parser.add_argument("--peer", type=Path)
+    parser.add_argument("--shelf", type=Path)
     parser.add_argument("--parts", default=",".join(parts))
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
