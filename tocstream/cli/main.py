@@ -18,6 +18,7 @@ from tocstream.cli.options import with_groups
 from tocstream.cli.split import split
 from tocstream.cli.terminal import say, start_logging, warn
 from tocstream.cli.train import train
+from tocstream.pipeline.tuning import tune_process
 from tocstream.schemas.errors import OutputError, TocstreamError
 
 COMMANDS: list[Callable[..., None]] = [
@@ -50,6 +51,7 @@ GROUPS: dict[str, tuple[str, dict[str, Callable[..., None]]]] = {
 
 
 def main() -> None:
+    tune_process()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     start_logging()

@@ -14,13 +14,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, TypeVar, cast
 
+from tocstream.pipeline.tuning import tune_process
 from tocstream.schemas.errors import TocstreamError
 
 T = TypeVar("T")
 
-ONE_THREAD = dict.fromkeys(
-    ["OMP_THREAD_LIMIT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
-)
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -48,7 +46,6 @@ class Child:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=None if os.environ.get("TOCSTREAM_DEBUG") else subprocess.DEVNULL,
-                    env=os.environ | ONE_THREAD,
                     start_new_session=True,  # Ctrl-C is for the parent, which then stops us
                 )
                 self._replies = queue.SimpleQueue()
@@ -93,6 +90,7 @@ class Child:
 
 def serve() -> None:
     """The child's side. It exits when the parent's pipe closes, even in the middle of a call."""
+    tune_process()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # libraries print
     calls: queue.SimpleQueue[tuple[Callable[..., object], tuple[object, ...]]] = queue.SimpleQueue()
