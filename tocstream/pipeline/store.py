@@ -8,7 +8,7 @@ import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import IO
@@ -26,6 +26,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:24]
 
 
+@lru_cache(maxsize=256)
 def escape(name: str) -> str:
     """Any text as one segment of a key, distinct also where the file system ignores case."""
     readable = re.sub(r"[^\w-]+", "_", name[:READABLE_CHARACTERS], flags=re.ASCII)
@@ -81,8 +82,9 @@ class Store:
                         file.flush()
                         os.fsync(file.fileno())
                 draft.replace(target)
-            finally:
+            except BaseException:
                 draft.unlink(missing_ok=True)
+                raise
 
     def exists(self, key: str) -> bool:
         with suppress(KeyError), self._at(key) as path:

@@ -84,6 +84,7 @@ _ROMAN_LETTERS = "IVXivx"
 """Alone, these are taken for roman numerals, and the other letters for places in the alphabet."""
 
 
+@lru_cache(maxsize=1 << 13)
 def parse_number(text: str) -> Number | None:
     """The number that opens `text`. A tab stands for a gap that is wider than a space.
 

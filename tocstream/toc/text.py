@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
 # Not \W, which would take the vowel signs out of Indic words.
@@ -15,6 +16,7 @@ _LOOSE_ACCENT = re.compile("([´¨ˆ˜¸ˇ]|(?<=[^\\W\\d])`) ?([aeiouycnszıAEIO
 _COMBINING = dict(zip("´¨ˆ˜¸ˇ`", "\u0301\u0308\u0302\u0303\u0327\u030c\u0300", strict=True))
 
 
+@lru_cache(maxsize=1 << 13)
 def fold(text: str) -> str:
     """Only the letters and digits, without case or Latin accents.
 
