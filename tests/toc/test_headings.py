@@ -107,3 +107,28 @@ def test_bookmarks_that_disagree_with_the_pages_are_ignored():
     book = Book().chapters()
     book.pdf.set_toc([[1, f"scan_{n:04}.tif", n] for n in range(1, 13)])
     assert placed(book.analyse()) == expected(1)
+
+
+def test_a_stray_heading_does_not_split_a_count_into_two_levels():
+    book = Book()
+    for n, title in enumerate(TITLES[:4], 1):
+        book.new_page(n).heading(f"{n}. {title}", 12).prose(12)
+        book.heading("Oars and Sails" if n == 2 else f"{n}.1 First Steps", 12).prose(12)
+    top = [title for level, title in nested(book.analyse()) if level == 1]
+    assert top == [f"{n}. {title}" for n, title in enumerate(TITLES[:4], 1)]
+
+
+def test_authors_set_like_headings_before_the_abstract_are_no_entry():
+    book = Book().new_page(1).heading("Anna Berg and Tom Lind", 13).prose(4)
+    book.heading("Abstract", 13).prose(12)
+    for n, title in enumerate(TITLES[:3], 2):
+        book.new_page(n).heading(title, 13).prose(20)
+    assert [title for title, _ in placed(book.analyse())] == ["Abstract", *TITLES[:3]]
+
+
+def test_a_large_title_repeated_on_each_page_of_its_chapter_is_one_entry():
+    book = Book()
+    for n in range(9):
+        book.new_page(n + 1).y = 30
+        book.heading(TITLES[n // 3], 20).prose(25)
+    assert placed(book.analyse()) == [(title, 3 * n + 1) for n, title in enumerate(TITLES[:3])]

@@ -8,6 +8,7 @@ import numpy as np
 
 from tocstream.models.headings.features import heading_features, style_groups
 from tocstream.models.headings.forest import Forest, Matrix
+from tocstream.models.headings.habits import follow_a_habit
 from tocstream.models.headings.keeping import keeping_features
 from tocstream.models.headings.model import HeadingModel
 from tocstream.models.headings.nesting import Nesting
@@ -93,6 +94,7 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
     # The entries that the body confirms teach which styles this book uses for headings.
     scores = (own + of_style) / 2
     likely = scores >= _threshold(scores) * (1 - share / 2)
+    likely |= follow_a_habit(evidence.features, groups, scores)
     index = {heading: n for n, heading in enumerate(evidence.headings)}
     found = unlisted(compress(evidence.headings, likely), evidence.listed)
     sections = [*map(replace, evidence.listed), *map(heading_section, found)]

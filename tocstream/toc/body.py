@@ -135,8 +135,10 @@ def _headings_on(
         first = passage.rows[0]
         following = passages[order + 1] if order + 1 < len(passages) else None
         forms = [[first.lead]] if first.lead else []
-        if len(passage.rows) <= LONGEST_HEADING and (
-            first.beside < 3 or first.style.size > body.size
+        if (
+            len(passage.rows) <= LONGEST_HEADING
+            and (first.beside < 3 or first.style.size > body.size)
+            and not _runs_on(passage, following, page.spacing)
         ):
             forms.append(passage.rows)
         for rows in forms:
@@ -156,10 +158,21 @@ def _headings_on(
     return headings
 
 
+def _runs_on(passage: Passage, following: Passage | None, spacing: float) -> bool:
+    """Whether it is only the first line of a paragraph, most of which a bold lead fills."""
+    row = passage.rows[-1]
+    if not (row.lead and row.style.bold and following) or following.rows[0].style.bold:
+        return False
+    full = row.right > passage.margins[1] - row.style.size
+    return full and 0 < following.above < spacing * row.style.size * _SET_APART
+
+
 def _stands_out(heading: Heading, body: Style, spacing: float) -> bool:
     style, passage, text = heading.style, heading.passage, heading.text
     if len(text) == 1 and text.isascii() and not text.isdecimal() and text not in "IVX":
         return False  # a drop capital, or a letter of an index
+    if heading.run_in and not any(map(str.isalpha, text)):
+        return False  # the number of a step in a list
     if style.size > body.size * _LARGER:
         return True
     if passage.rows[0].beside > 1 or not any(map(str.isalpha, text)):
@@ -190,7 +203,9 @@ def _is_title_of(above: Heading, title: Heading, body: Style) -> bool:
     near = title.rows[0].baseline - above.rows[-1].baseline < _TITLE_UNDER_NUMBER * size
     displayed = title.style.size > body.size * _LARGER or title.style.bold or title.capitals
     if number.division:
-        return near and (displayed or title.off_centre < 1 or title.style.italic)
+        over, under = above.rows[-1], title.rows[0]
+        concentric = abs(over.left + over.right - under.left - under.right) < size
+        return near and (displayed or concentric or title.off_centre < 1 or title.style.italic)
     return near and displayed and (above.style.size > body.size * _LARGER or number.form == "I")
 
 

@@ -21,6 +21,7 @@ _SAME_PLACE, _SAME_SCANNED_PLACE = 0.004, 0.025  # of the page's height
 _SAME_SCANNED_TEXT = 80  # percent
 _SAME_SIZE = 0.15
 _LARGEST_HEAD = 1.25  # times the body size; a larger row must repeat to the letter
+_DISPLAYED = 1.5  # times the body size
 _HEAD_DISTANCE = 2.5  # times the body size
 _SCANNED_HABIT = 0.4
 _HABIT = 0.3
@@ -43,11 +44,15 @@ def find_furniture(
     for index, (page, folio) in enumerate(zip(pages, folios, strict=True)):
         for ahead in _NEIGHBOURS:
             if index + ahead < len(pages):
-                _mark_repeats(edges[index], edges[index + ahead], page.scanned, marked)
+                _mark_repeats(edges[index], edges[index + ahead], page.scanned, body_size, marked)
         if folio and folio.row:
             marked.update(_beside_the_number(edges[index], folio.row, body_size))
     habits = Counter(
-        place for rows in edges for place in {_place(e) for e in rows if id(e.row) in marked}
+        place
+        for rows in edges
+        for place in {
+            _place(e) for e in rows if id(e.row) in marked and not _is_displayed(e.row, body_size)
+        }
     )
     habits |= Counter(
         _place(rows[0])
@@ -74,8 +79,9 @@ def _edge_rows(page: StudiedPage, body_size: float) -> list[_EdgeRow]:
 
 
 def _mark_repeats(
-    rows: list[_EdgeRow], later: list[_EdgeRow], scanned: bool, marked: set[int]
+    rows: list[_EdgeRow], later: list[_EdgeRow], scanned: bool, body_size: float, marked: set[int]
 ) -> None:
+    """A row in display type is a heading where it first appears, and furniture after that."""
     tolerance = _SAME_SCANNED_PLACE if scanned else _SAME_PLACE
     for row, key, height in rows:
         for other, other_key, other_height in later:
@@ -85,7 +91,13 @@ def _mark_repeats(
                 and (key == other_key or (scanned and ratio(key, other_key) > _SAME_SCANNED_TEXT))
                 and abs(row.style.size / other.style.size - 1) < _SAME_SIZE
             ):
-                marked.update((id(row), id(other)))
+                marked.add(id(other))
+                if not _is_displayed(row, body_size):
+                    marked.add(id(row))
+
+
+def _is_displayed(row: Row, body_size: float) -> bool:
+    return row.style.size > _DISPLAYED * body_size
 
 
 def _beside_the_number(rows: list[_EdgeRow], number: Row, body_size: float) -> list[int]:

@@ -1,6 +1,6 @@
 """Levels: each section goes under the open section that most likely contains it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
 from math import log
@@ -14,6 +14,7 @@ _DEEPEST = 8
 _DOUBTFUL = 0.5
 _SUREST = 0.995
 _CLEAR_INDENT = 1.0  # ems
+_SAME_SIZE = 0.9
 _CERTAIN = 50.0  # log odds
 
 
@@ -23,6 +24,7 @@ def assign_levels(sections: Sequence[Section], contains: Contains) -> None:
     kinds = Counter(section.heading.kind for section in sections if section.heading)
     ranks = [_rank(section, chapters, kinds) for section in sections]
     floors = _floors(sections, ranks)
+    successors = _successors(sections)
     for rank in sorted(set(ranks)):
         upcoming = iter(
             [*(s.level for s, own in zip(sections, ranks, strict=True) if own < rank), 1]
@@ -36,15 +38,19 @@ def assign_levels(sections: Sequence[Section], contains: Contains) -> None:
             elif own == rank:
                 over = floors.get(index)
                 floor = sections[over].level + 1 if over in open_sections else 1
-                _open(index, open_sections, sections, contains, max(next_level, floor))
+                least, most = _bounds(index, open_sections, sections, successors)
+                _open(index, open_sections, sections, contains, max(next_level, floor, least), most)
+
+
+def _is_framework(section: Section) -> bool:
+    """Parts and chapters count as listed: contents often print them where they cannot be read."""
+    major = section.number is not None and section.number.division in ("part", "chapter")
+    return major or section.run == 0 or section.bookmark_level is not None
 
 
 def _rank(section: Section, listed_chapters: set[int], kinds: Counter[Hashable]) -> int:
-    """Parts and chapters count as listed: contents often print them where they cannot be read."""
     number = section.number
-    if section.run == 0 or section.bookmark_level is not None:
-        return 0
-    if number and number.division in ("part", "chapter"):
+    if _is_framework(section):
         return 0
     if number and len(number.path) > 1 and number.path[0] in listed_chapters:
         return 1
@@ -63,17 +69,58 @@ def _floors(sections: Sequence[Section], ranks: Sequence[int]) -> dict[int, int]
     }
 
 
+def _successors(sections: Sequence[Section]) -> dict[int, int]:
+    """For each numbered heading that no witness lists, the next of its count in the same type."""
+    counts: defaultdict[Hashable, dict[int, int]] = defaultdict(dict)
+    successors = {}
+    for index, section in enumerate(sections):
+        number, heading = section.number, section.heading
+        if number and heading and section.run != 0 and section.bookmark_level is None:
+            *stem, value = number.path
+            count = counts[heading.style[:3], number.form, number.division, *stem]
+            if value == 1:
+                count.clear()
+            if value - 1 in count:
+                successors[count.pop(value - 1)] = index
+            count[value] = index
+    return successors
+
+
+def _bounds(
+    index: int, open_sections: list[int], sections: Sequence[Section], successors: dict[int, int]
+) -> tuple[int, int]:
+    """The levels that keep a count together: a section is level with the one that it follows in
+    number, and no lesser heading comes between the two at their level."""
+    least = 1
+    for level, earlier in enumerate(open_sections, 1):
+        successor = successors.get(earlier, -1)
+        if successor == index:
+            return level, level
+        if successor > index and not _may_interrupt(sections[index], sections[earlier]):
+            least = level + 1
+    return min(least, _DEEPEST), _DEEPEST
+
+
+def _may_interrupt(section: Section, counted: Section) -> bool:
+    """Chapters are often counted straight through the parts of a book."""
+    a, b = section.heading, counted.heading
+    if _is_framework(section) or not (a and b):
+        return True
+    return (a.style.size, a.style.bold, a.capitals) > (b.style.size, b.style.bold, b.capitals)
+
+
 def _open(
     index: int,
     open_sections: list[int],
     sections: Sequence[Section],
     contains: Contains,
     least: int,
+    most: int,
 ) -> None:
-    """Close as many sections as is likeliest, but leave the new one at level `least` or below."""
+    """Close as many sections as is likeliest, but keep the new one from level `least` to `most`."""
     kept = least - 1
     odds = best_odds = 0.0
-    for depth, earlier in enumerate(open_sections[kept : _DEEPEST - 1], least):
+    for depth, earlier in enumerate(open_sections[kept : most - 1], least):
         if (settled := _settled(sections[earlier], sections[index])) is not None:
             odds += _CERTAIN if settled else -_CERTAIN
         else:
@@ -101,4 +148,20 @@ def _settled(above: Section, below: Section) -> bool | None:
         return True if plain and not b and _CLEAR_INDENT < indent < 4 * _CLEAR_INDENT else None
     if above.heading and below.heading and above.heading.kind == below.heading.kind:
         return False
-    return None
+    return False if _are_apart(above, below) else None
+
+
+def _are_apart(above: Section, below: Section) -> bool:
+    """An abstract holds no numbered section of its size, and only a division holds references."""
+    a, b = above.number, below.number
+    if not b:
+        return below.standard == 2 and not below.printed and not (a and a.division)
+    if a or not above.standard or len(b.path) > 1 or b.form not in ("1", "I", "A"):
+        return False
+    first, second = above.heading, below.heading
+    return bool(
+        first
+        and second
+        and not second.run_in
+        and second.style.size >= _SAME_SIZE * first.style.size
+    )

@@ -80,7 +80,7 @@ def _continues(passage: Passage, row: Row, body: Style, spacing: float, toleranc
         return False  # a table's first row under a heading
     if row.text[0].islower() and len(passage.rows) > 1:
         return True
-    if row.lead and not stands_out and not row.text[0].islower():
+    if row.lead and (not stands_out or row.style.bold) and not row.text[0].islower():
         return False
     next_word = len(row.text[:20].partition(" ")[0]) + 2
     full = last.right + next_word * _LETTER_WIDTH * size > passage.margins[1]

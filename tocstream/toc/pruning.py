@@ -6,6 +6,8 @@ from string import digits
 
 from tocstream.toc.body import Body, Heading
 from tocstream.toc.sections import Section, printed_depth
+from tocstream.toc.text import fold
+from tocstream.toc.vocabulary import OPENING_SECTION
 from tocstream.toc.witnesses import Contents
 
 _COVER_PAGES = 4
@@ -13,6 +15,7 @@ _FRONT_PAGES = 30
 _RECENT = 8  # sections
 _SIZE_NOISE = 1.2
 _PROSE_WORDS = 4
+_HEADING_STYLE = 0.7  # probability
 _DISPLAY_SIZE = 1.3  # times the body size
 
 
@@ -38,7 +41,16 @@ def without_cover(sections: list[Section], contents: Contents) -> list[Section]:
         first = next((n for n, section in enumerate(sections) if section.run == 0), 0)
         return [s for n, s in enumerate(sections) if n >= first or not is_cover(s)]
     first = next((n for n, section in enumerate(sections) if not is_cover(section)), 0)
+    opening = (
+        n for n, section in enumerate(sections) if section.page == 0 and _opens_text(section)
+    )
+    first = next(opening, first)
     return sections[first:]
+
+
+def _opens_text(section: Section) -> bool:
+    """A paper's authors may be set like its headings, but come before its abstract."""
+    return OPENING_SECTION.fullmatch(fold(section.title).lstrip(digits)) is not None
 
 
 def without_strays(sections: list[Section], body: Body) -> list[Section]:
@@ -60,9 +72,11 @@ def without_strays(sections: list[Section], body: Body) -> list[Section]:
 
 def _is_scrap(heading: Heading, body: Body) -> bool:
     """On a scan, a speck or a lone line of prose is easily measured as large or bold."""
+    text = heading.text
+    if text[0] == "(" and text[-1] == ")":
+        return True  # an equation's number, or an aside
     if not body.pages[heading.page].scanned or (heading.number and heading.number.form != "A"):
         return False
-    text = heading.text
     words = text.split()
     prose = sum(word.islower() for word in words) > _PROSE_WORDS and not heading.style.bold
     small = heading.style.size < _DISPLAY_SIZE * body.style.size
@@ -86,6 +100,9 @@ def _is_running_head(heading: Heading, before: list[Section], body: Body) -> boo
 def without_skipped(sections: list[Section]) -> list[Section]:
     """Printed contents are complete as deep as they go. A heading at that depth which they skip,
     and which is unlike those that they list, is a label within its section and not a section."""
+    found = [section.heading is not None for section in sections if section.run == 0]
+    if sum(found) < len(found) / 2:
+        return sections  # the listed headings are unknown, so none can be said to be unlike them
     depth = printed_depth(sections)
     kept = []
     dropped_level = None
@@ -105,5 +122,6 @@ def _belongs(section: Section) -> bool:
     if section.in_listed_style or section.run is not None:
         return True
     if number:
-        return len(number.path) > 1 or number.division in ("part", "chapter", "appendix")
+        major = len(number.path) > 1 or number.division in ("part", "chapter", "appendix")
+        return major or section.style_probability > _HEADING_STYLE
     return section.level == 1 and section.standard > 0

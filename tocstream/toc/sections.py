@@ -11,7 +11,7 @@ from tocstream.toc.numerals import Number, parse_number
 from tocstream.toc.rows import Row
 from tocstream.toc.text import fold, tidy
 from tocstream.toc.vocabulary import CONTENTS_TITLE, standard_kind
-from tocstream.toc.witnesses import Contents, Linked
+from tocstream.toc.witnesses import Contents, Linked, Run
 
 _EXCEPTIONS = 0.04  # of the printed entries
 
@@ -49,6 +49,8 @@ def listed_sections(body: Body, contents: Contents) -> list[Section]:
     sections: list[Section] = []
     seen: set[object] = set()
     for index, run in enumerate(contents.runs):
+        if index and _is_index(run):
+            continue
         fresh = [
             section
             for section in _sections_of(body, run.entries, index)
@@ -57,6 +59,15 @@ def listed_sections(body: Body, contents: Contents) -> list[Section]:
         seen.update(identity for section in fresh for identity in _identities(section))
         sections += fresh
     return sections
+
+
+def _is_index(run: Run) -> bool:
+    """An index has titles and pages too, but it points back, and its entries are not numbered."""
+    back = sum(
+        bool(linked.place and linked.place.page < run.pages[0] and not linked.entry.number)
+        for linked in run.entries
+    )
+    return back > len(run.entries) / 2
 
 
 def _is_certain(section: Section) -> bool:

@@ -78,13 +78,16 @@ STANDARD_SECTION = re.compile(
         " resume avantpropos introduccion prologo prefacio resumen conclusiones"
     )
 )
+OPENING_SECTION = re.compile(
+    _any_of("abstract introduction einleitung resume resumen introduccion")
+)
 BACK_SECTION = re.compile(
     _any_of(
         "references bibliography literatur(?:verzeichnis)? bibliographie bibliografia referencias"
         " index appendi(?:x|ces) acknowledge?ments? remerciements danksagung agradecimientos"
     )
 )
-"""These two match whole folded titles that most documents of a kind share."""
+"""These three match whole folded titles that most documents of a kind share."""
 
 CAPTION = re.compile(
     r"(?:{})\.?\s*(?:[A-Z]?[.\-–]?\d|(?-i:[IVX]+\b))".format(

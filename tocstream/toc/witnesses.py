@@ -21,6 +21,7 @@ _FEWEST_CONFIRMED = 3
 _INDEX_ENTRIES, _INDEX_ORDER = 12, 0.72
 """So many entries, with this share in alphabetical order, are an index."""
 _RISING = 0.7  # of the steps from one label to the next
+_POINTED = 0.8  # of the entries, whose labels name pages of the book in order
 _PAGES_TO_WAIT = 5  # for the first heading of untitled contents
 _LINKED_WELL = 0.7  # of the entries found as headings
 
@@ -193,7 +194,9 @@ def _is_likely(body: Body, index: int, entries: list[Linked], guessed: bool, tit
         return bool(entries) and (guessed or rising >= _RISING)
     overdue = len(body.pages) - index > _PAGES_TO_WAIT and not any(e.found for e in entries)
     led = sum(any(row.leaders for row in linked.entry.rows) for linked in entries)
-    parsed = led >= _FEWEST_CONFIRMED and rising >= _RISING
+    pointed = sum(bool(linked.place and linked.place.labelled) for linked in entries)
+    found = sum(linked.found for linked in entries) if pointed > _POINTED * len(entries) else 0
+    parsed = max(led, found) >= _FEWEST_CONFIRMED and rising >= _RISING
     return (guessed or parsed) and bool(entries) and not overdue
 
 

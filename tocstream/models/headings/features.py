@@ -197,7 +197,14 @@ def _relatives(headings: Sequence[Heading]) -> list[list[float]]:
 def style_groups(headings: Sequence[Heading]) -> np.ndarray:
     """For each heading, the index of its style."""
     indices: dict[Hashable, int] = {}
-    return np.array([indices.setdefault(h.kind, len(indices)) for h in headings], np.intp)
+    uses = [(h.kind, _use(h)) for h in headings]
+    return np.array([indices.setdefault(use, len(indices)) for use in uses], np.intp)
+
+
+def _use(heading: Heading) -> Hashable:
+    """Table heads, captions and list items often borrow the type of a subheading."""
+    text = heading.text
+    return bool(heading.passage.rows[0].beside), text[0].isalnum(), not CAPTION.match(text)
 
 
 def _style_habits(body: Body, headings: Sequence[Heading], own: Matrix) -> np.ndarray:
