@@ -6,6 +6,7 @@ import pymupdf
 import pytest
 from PIL import Image, ImageCms
 
+import tocstream
 from tests.exports.books import (
     HEIGHT,
     WIDTH,
@@ -78,6 +79,13 @@ def test_our_own_output_comes_back_byte_for_byte(tmp_path):
     entries = [(e.level, e.title, e.page) for e in book.record.entries]
     again = pdf_book(first, entries, labels=[page.label for page in book.record.pages])
     assert export(again, tmp_path, "pdf").read_bytes() == first.read_bytes()
+
+
+def test_searchable_scan_comes_back_byte_for_byte(tmp_path, sample_scans):
+    first = export(tocstream.open_book(sample_scans), tmp_path, "pdf")
+    again = export(tocstream.open_book(first, book_id="again"), tmp_path, "pdf")
+    assert again != first
+    assert again.read_bytes() == first.read_bytes()
 
 
 def test_labels_of_every_kind_read_back(tmp_path):

@@ -14,7 +14,7 @@ _BELIEVED = 0.6
 _BELIEVED_UNSEEN = 0.85
 """At this share, so do those that are not."""
 _CONFIDENCE, _UNSEEN_CONFIDENCE = 0.97, 0.6
-_OUR_HIDDEN_FONT = "TocstreamInvisible"
+OUR_HIDDEN_FONT = "TocstreamInvisible"
 
 
 def believed_bookmarks(finder: Finder) -> list[Section]:
@@ -69,4 +69,4 @@ def _names(section: Section) -> list[object]:
 
 def is_our_own(body: Body) -> bool:
     """Our searchable PDF of a scan, whose bookmarks saw more than its hidden text shows."""
-    return _OUR_HIDDEN_FONT in body.style.font
+    return OUR_HIDDEN_FONT in body.style.font

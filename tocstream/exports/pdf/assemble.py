@@ -75,7 +75,7 @@ def _append(whole: Part, original: PageFile, path: Path) -> bool:
         if draft.document.is_repaired:
             return False
         draft.save()
-        is_unchanged = not draft.has_new_text and read_navigation(draft.document) == before
+        is_unchanged = not draft.has_new_text and read_navigation(draft.document).is_like(before)
     if is_unchanged:
         _copy(original, path)
     return True

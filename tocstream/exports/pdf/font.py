@@ -7,8 +7,8 @@ from functools import cache
 import pymupdf
 
 from tocstream.exports.pdf.objects import add_object, add_stream, set_stream
+from tocstream.toc.bookmarks import OUR_HIDDEN_FONT
 
-NAME = "TocstreamInvisible"
 UNITS_PER_EM = 1000
 ADVANCE, ASCENT, DESCENT = 500, 800, -200
 WIDTH_STEP = 50
@@ -39,7 +39,7 @@ class InvisibleFont:
     def face(self, document: pymupdf.Document, *, bold: bool) -> int:
         """The number of a font object. The faces differ in name only."""
         if bold not in self._faces:
-            name = f"/{NAME}-Bold" if bold else f"/{NAME}"
+            name = f"/{OUR_HIDDEN_FONT}-Bold" if bold else f"/{OUR_HIDDEN_FONT}"
             descriptor = add_object(
                 document,
                 f"<</Type/FontDescriptor/FontName{name}/Flags 4/ItalicAngle 0/StemV 80"
@@ -123,7 +123,9 @@ def _program() -> bytes:
     builder.setupGlyf(glyphs)
     builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (ADVANCE, 0)))
     builder.setupHorizontalHeader(ascent=ASCENT, descent=DESCENT)
-    builder.setupNameTable({"familyName": NAME, "styleName": "Regular", "psName": NAME})
+    builder.setupNameTable(
+        {"familyName": OUR_HIDDEN_FONT, "styleName": "Regular", "psName": OUR_HIDDEN_FONT}
+    )
     builder.setupPost(keepGlyphNames=False)
     program = io.BytesIO()
     builder.save(program)

@@ -1,5 +1,6 @@
 """A PDF's bookmarks and page labels."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,9 @@ from tocstream.exports.pdf.objects import add_object, numbers, page_reference, s
 from tocstream.toc.numerals import parse_label
 
 NUMBERED = re.compile(r"(.*?)([1-9][0-9]{0,8})", re.DOTALL)
+SAME_PLACE_POINTS = 12
+"""A heading read from our hidden text lies a little off where OCR saw it."""
+NO_POINT = -1000.0
 
 
 @dataclass(frozen=True)
@@ -38,14 +42,30 @@ def set_labels(document: pymupdf.Document, labels: Sequence[str | None]) -> None
         document.xref_set_key(document.pdf_catalog(), "PageLabels", f"{ranges} 0 R")
 
 
-def read_navigation(document: pymupdf.Document) -> list[object]:
-    """The labels and bookmarks as a viewer finds them, in a form that can be compared."""
-    found: list[object] = [document.get_page_labels()]
+@dataclass(frozen=True)
+class Navigation:
+    """The labels and bookmarks as a viewer finds them."""
+
+    labels: list[object]
+    bookmarks: list[tuple[int, str, int]]
+    points: list[tuple[float, float]]
+
+    def is_like(self, other: "Navigation") -> bool:
+        if (self.labels, self.bookmarks) != (other.labels, other.bookmarks):
+            return False
+        distances = map(math.dist, self.points, other.points)
+        return not any(distance > SAME_PLACE_POINTS for distance in distances)
+
+
+def read_navigation(document: pymupdf.Document) -> Navigation:
+    found = Navigation(document.get_page_labels(), [], [])
     waiting = [(document.outline, 1)]
     while waiting:
         item, level = waiting.pop()
         if item and item.this.m_internal:
-            found.append((level, item.title, item.uri))
+            found.bookmarks.append((level, item.title, item.page))
+            x, y = (NO_POINT if math.isnan(value) else value for value in (item.x, item.y))
+            found.points.append((x, y))
             waiting += [(item.next, level), (item.down, level + 1)]
     return found
 
