@@ -70,7 +70,11 @@ def test_pdf_and_scans_end_in_the_entries_of_extract(
     assert all(record in json_lines(subprocess.check_output(kcat)) for record in records)
 
 
-def test_station_software_sends_pages(kafka, start, tmp_path, prefix, leaves, sample_record):
+def test_station_software_sends_pages(
+    kafka, start, tmp_path, prefix, leaves, sample_record, monkeypatch
+):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(elsewhere)
     place = "--broker", kafka.address, "--prefix", prefix
     with api.producer("book", api.Broker(kafka.address, prefix), str(tmp_path)) as book:
         for number, leaf in enumerate([*leaves, leaves[0]], 1):
@@ -80,6 +84,7 @@ def test_station_software_sends_pages(kafka, start, tmp_path, prefix, leaves, sa
     start("worker", *place, "--store", tmp_path, *FROZEN)
     titles = [entry["title"] for entry in final_records(*place)["book"]["entries"]]
     assert titles == [entry.title for entry in sample_record.entries]
+    assert list(elsewhere.iterdir()) == []
 
 
 def test_consumer_yields_only_the_newest_revision_even_of_a_very_long_book(kafka, prefix):

@@ -34,6 +34,11 @@ POLL_RECORDS = 16
 BUFFER_EVENTS = 1024  # its top fifth must hold a poll of each partition, or all topics wait
 
 
+class _App(faust.App):
+    def _create_directories(self) -> None:
+        """We have no tables, and the working directory may not be ours to write in."""
+
+
 class _Consumer(Consumer):
     logger = logging.getLogger("faust.consumer")
 
@@ -95,7 +100,7 @@ class FaustRuntime:
 
     def _make_app(self) -> faust.App:
         broker = self._broker
-        app = faust.App(
+        app = _App(
             broker.group,
             broker=[f"kafka://{server}" for server in broker.servers],
             broker_credentials=_credentials(broker),
