@@ -51,7 +51,7 @@ def test_missing_language_names_the_command_that_fixes_it(tmp_path, sample_scans
 
 
 def test_reader_file_that_is_none_is_refused(sample_pdf, sample_scans):
-    result = tocstream("extract", sample_scans, "--reader", sample_pdf, expect=2, timeout=60)
+    result = tocstream("extract", sample_scans, "--reader", sample_pdf, expect=4, timeout=60)
     assert "sample.pdf" in result.stderr
 
 

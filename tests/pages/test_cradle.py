@@ -113,6 +113,7 @@ INTACT = {
     "roman then arabic": numbered("v", "vi", "vii", "viii", 3, 4, 5),
     "numbering starts again": [*numbered(1, 2, 3, 4), *(page(n, 100 + n) for n in (1, 2, 3, 4))],
     "one misread number": [*numbered(1, 2, 3, 4), page(6, 5), *numbered(6, 7, 8)],
+    "a number misread as a later one": [*numbered(1, 2, 3), page(7, 4), *numbered(5, 6, 7, 8)],
     "pages not read yet": [*numbered(1, 2, 3), None, None, *numbered(6, 7), None],
     "a form on each page": [page(number, seed=0) for number in range(1, 7)],
     "one unlucky strip": [

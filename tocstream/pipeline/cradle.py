@@ -175,20 +175,22 @@ def _may_lack_blank_verso(earlier: list[_Numbered], after: _Numbered, pages: _Pa
 
 def _out_of_order(labels: dict[int, Label]) -> Iterator[Fault]:
     """The pages whose number was skipped earlier, and is on no page before them."""
-    gaps: dict[Label, Label] = {}
+    gaps: dict[Label, _Numbered] = {}
     seen: set[Label] = set()
     runs: Counter[tuple[str, int]] = Counter()
     last = None
     for current in map(_Numbered._make, labels.items()):
         label = current.label
-        if label in gaps and label not in seen:
-            message = f"The page numbered {label} belongs after the one numbered {gaps[label]}."
+        before = gaps.get(label)
+        # A page that stands where its number says is in order: the jump was a misreading.
+        if before and label not in seen and current.run != before.run:
+            message = f"The page numbered {label} belongs after the one numbered {before.label}."
             yield Fault("out-of-order", (current.page,), message)
         elif last and last.label.sequence == label.sequence:
             # A misread number makes no gap: only one that is first, or fits others, is believed.
             is_believed = len(seen) == 1 or runs[last.run] >= MIN_RUN_PAGES
             if is_believed and 0 < current.offset - last.offset <= SMALL_GAP_PAGES:
-                gaps |= dict.fromkeys(last.labels_until(label), last.label)
+                gaps |= dict.fromkeys(last.labels_until(label), last)
         seen.add(label)
         runs[current.run] += 1
         last = current
