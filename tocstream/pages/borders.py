@@ -1,4 +1,4 @@
-"""Large dark areas: the scanner's black borders are erased, and reversed print is made positive."""
+"""Large marks: black borders and the rules of tables are erased, and dark panels inverted."""
 
 import cv2
 import numpy as np
@@ -15,11 +15,14 @@ EDGE_SHARE = 0.01
 PANEL_FILL = 0.6
 """The least share of a panel's box that is dark."""
 MIN_PANEL_HEIGHT, MIN_PANEL_LETTERS = 1.5, 3
+MIN_RULE_LETTERS = 4
+PICTURE_INK = 0.18
+"""The share of a large mark's box. What has less is a frame, a table's rules or a diagram."""
 FRINGE = np.ones((5, 5), np.uint8)
 """Covers the soft edge of a dark area."""
 
 
-def clear_dark_areas(
+def clear_large_marks(
     gray: Pixels, ink: Pixels, marks: mk.Marks, letter: float, reach: float
 ) -> bool:
     """Change `gray` in place, and say whether anything changed.
@@ -44,7 +47,22 @@ def clear_dark_areas(
             changed = True
         elif is_border[index]:
             changed |= _erase(gray[area], ink[area])
+        elif tall[index] > MIN_RULE_LETTERS * letter and not is_picture(ink[area]):
+            changed |= _erase_rules(gray[area], ink[area], round(MIN_RULE_LETTERS * letter) | 1)
     return changed
+
+
+def is_picture(ink: Pixels) -> bool:
+    """Of the box of a large mark."""
+    return cv2.mean(ink)[0] > 255 * PICTURE_INK
+
+
+def _erase_rules(gray: Pixels, ink: Pixels, length: int) -> bool:
+    """Whiten upright rules, which would be read as letters. Those across stand between lines."""
+    wider = cv2.dilate(ink, np.ones((1, 3), np.uint8))
+    rules = cv2.morphologyEx(wider, cv2.MORPH_OPEN, np.ones((length, 1), np.uint8), borderValue=0)
+    np.copyto(gray, cv2.bitwise_or(gray, cv2.dilate(rules, FRINGE)))
+    return bool(rules.any())
 
 
 def _reverse_panel(gray: Pixels, ink: Pixels) -> bool:

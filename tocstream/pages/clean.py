@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocstream.pages import marks as mk
-from tocstream.pages.borders import clear_dark_areas
+from tocstream.pages.borders import clear_large_marks
 from tocstream.pages.images import POINTS_PER_INCH, Master
 from tocstream.pages.light import find_ink, measure_lighting
 from tocstream.pages.pose import Pose, find_pose
 from tocstream.pages.quality import SAMPLED_ROW, fingerprint, sharpness, stroke_width
 from tocstream.pages.scan import Pixels, Scan
+from tocstream.pages.speckles import fill_pale_print
 from tocstream.pages.spread import find_gutter
 from tocstream.pages.tesseract import Engine
 from tocstream.schemas.layout import Quality
@@ -61,10 +62,13 @@ def clean(master: Master, engine: Engine) -> Scan:
     ink = find_ink(page)
     marks = mk.find_marks(ink)
     reach = max(size) * abs(math.sin(math.radians(pose.skew or 0)))
-    if clear_dark_areas(page, ink, marks, pose.letter_height * shrink * zoom, reach):
+    if clear_large_marks(page, ink, marks, pose.letter_height * shrink * zoom, reach):
         ink = find_ink(page)
         marks = mk.find_marks(ink)
     letter = mk.letter_height(marks, page.shape)
+    if stroke is not None and fill_pale_print(page, marks, letter):
+        ink = find_ink(page)
+        marks = mk.find_marks(ink)
 
     dpi *= zoom
     master_units = np.diag([*np.divide(master.size, gray.shape[::-1]), 1])

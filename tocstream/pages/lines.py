@@ -1,4 +1,4 @@
-"""Find the lines of a page that is one column of text, without Tesseract.
+"""Find the lines of a page without Tesseract.
 
 Each piece of ink votes for a line through its middle, with a spread that follows its own size.
 Lines are the ridges of those votes, so broken, touching and large letters need no special care.
@@ -8,25 +8,26 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from tocstream.pages.borders import is_picture
+from tocstream.pages.columns import find_columns
 from tocstream.pages.marks import BOTTOM, LEFT, RIGHT, TOP, Marks, centres, heights, widths
 from tocstream.pages.scan import Scan, TextLine
 
 # Lengths are in letter heights.
 CELL = 0.25
 """The side of a cell in the grid of votes."""
+MARGIN = 16
+"""Cells around the letters, into which their votes spread."""
 SIZE_CLASSES = (0.55, 1.8, 3.0, 5.0, 9.0)
 """Heights that bound the classes of letters. Anything taller is a picture."""
 MIN_RIDGE = 0.02
 """Votes in a cell, where a line of text gives about 0.25."""
 SAME_ROW = 0.55
-MIN_GUTTER = 1.3
-GUTTER_HEIGHT = 14
-COLUMN_WIDTH = 6
+SHORT_LINE = 6
 MAX_SLENDERNESS = 6
 """Height over width, of a large letter."""
 MAX_RIDGES = 500
 """More are the grain of a picture."""
-MIN_FRAMED_LETTERS = 100
 PARAGRAPH_SPACING = 1.3
 """Of the usual distance between baselines."""
 INITIAL_HEIGHT = 2.7
@@ -34,25 +35,23 @@ INITIAL_HEIGHT = 2.7
 
 
 def find_lines(scan: Scan) -> list[Marks] | None:
-    """The letters of each line, from top to bottom. None if there are columns or pictures."""
+    """The letters of each line, in reading order. None if there are pictures."""
     unit, marks = scan.letter_height, scan.marks
-    if not unit or scan.gutter is not None:
+    if not unit:
         return None
     tall, wide = heights(marks) / unit, widths(marks) / unit
     is_rule = (tall > SIZE_CLASSES[2]) & (tall > MAX_SLENDERNESS * wide)
     letters = marks[(tall >= SIZE_CLASSES[0]) & (tall < SIZE_CLASSES[-1]) & ~is_rule]
     large = marks[np.minimum(tall, wide) >= SIZE_CLASSES[-1]]
-    if not len(letters) or not all(_is_frame(mark, letters) for mark in large):
+    if not len(letters) or any(is_picture(scan.ink[y0:y1, x0:x1]) for x0, y0, x1, y1 in large):
         return None
-    cells = np.rint(letters / (CELL * unit)).astype(np.int32)
-    shape = tuple(int(side / (CELL * unit)) + 2 for side in scan.ink.shape)
-    if _has_gutter(cells, shape):
+    columns = [
+        [piece for part in parts for piece in _pieces(part, unit)]
+        for parts in find_columns(letters, unit, scan.gutter)
+    ]
+    if sum(map(len, columns)) > MAX_RIDGES:
         return None
-    ridges = _nearest_ridges(cells, shape)
-    if ridges.max() > MAX_RIDGES:
-        return None
-    pieces = [letters[ridges == ridge] for ridge in np.unique(ridges[ridges > 0])]
-    return [part for row in _rows(pieces) for part in _without_initial(row)]
+    return [part for pieces in columns for row in _rows(pieces) for part in _without_initial(row)]
 
 
 def letters_of(scan: Scan, line: TextLine) -> Marks:
@@ -66,14 +65,15 @@ def letters_of(scan: Scan, line: TextLine) -> Marks:
 
 
 def number_paragraphs(lines: list[TextLine], letter: float) -> list[TextLine]:
-    """Start a new block after extra space, at an indent, and after a line that ends early."""
+    """Start a new block in a new column, after extra space, at an indent,
+    and after a line that ends early."""
     if len(lines) < 2:
         return lines
     boxes = np.array([line.box for line in lines])
     steps = np.diff([sum(line.baseline) / 2 for line in lines])
-    spaced = steps > PARAGRAPH_SPACING * np.median(steps)
+    spaced = (steps > PARAGRAPH_SPACING * np.median(steps)) | (steps < -letter)
     indented = np.diff(boxes[:, LEFT]) > letter
-    after_short = np.diff(boxes[:, RIGHT]) > COLUMN_WIDTH * letter
+    after_short = np.diff(boxes[:, RIGHT]) > SHORT_LINE * letter
     blocks = np.cumsum([False, *(spaced | indented | after_short)]).tolist()
     return [
         TextLine(line.words, line.baseline, block)
@@ -81,14 +81,16 @@ def number_paragraphs(lines: list[TextLine], letter: float) -> list[TextLine]:
     ]
 
 
-def _is_frame(mark: Marks, letters: Marks) -> bool:
-    """Whether a large mark runs around the text, as a rule or the edge of the paper does."""
-    inside = (letters[:, :RIGHT] >= mark[:RIGHT]) & (letters[:, RIGHT:] <= mark[RIGHT:])
-    return bool(inside.all(axis=1).sum() > max(len(letters) / 2, MIN_FRAMED_LETTERS))
+def _pieces(letters: Marks, unit: float) -> list[Marks]:
+    """The letters on each ridge."""
+    corner = np.tile(letters[:, :RIGHT].min(axis=0), 2)
+    ridges = _nearest_ridges(np.rint((letters - corner) / (CELL * unit)).astype(np.int32) + MARGIN)
+    return [letters[ridges == ridge] for ridge in np.unique(ridges[ridges > 0])]
 
 
-def _nearest_ridges(cells: Marks, shape: tuple[int, ...]) -> NDArray[np.int32]:
+def _nearest_ridges(cells: Marks) -> NDArray[np.int32]:
     """For each letter, the number of the ridge that runs through it, or 0."""
+    shape = cells[:, [BOTTOM, RIGHT]].max(axis=0) + MARGIN
     across, down = (values.astype(int) for values in centres(cells))
     classes = np.digitize(heights(cells) * CELL, SIZE_CLASSES[1:-1])
     votes = np.zeros(shape, np.float32)
@@ -108,21 +110,6 @@ def _nearest_ridges(cells: Marks, shape: tuple[int, ...]) -> NDArray[np.int32]:
     found = labels[np.clip(down[:, None] + offsets, 0, shape[0] - 1), across[:, None]]
     found[np.abs(offsets) > np.maximum(heights(cells)[:, None] / 2, 1 / CELL)] = 0
     return np.asarray(found[np.arange(len(found)), (found > 0).argmax(axis=1)], np.int32)
-
-
-def _has_gutter(cells: Marks, shape: tuple[int, ...]) -> bool:
-    """Whether a tall channel of paper has text on both sides."""
-    filled = np.zeros(shape, np.float32)
-    for left, top, right, bottom in cells.tolist():
-        filled[top:bottom, left:right] = 1
-    tall, wide = round(GUTTER_HEIGHT / CELL), round(COLUMN_WIDTH / CELL)
-    channel = cv2.blur(filled, (round(MIN_GUTTER / CELL), tall), borderType=cv2.BORDER_CONSTANT)
-    text = cv2.blur(filled, (wide, tall), borderType=cv2.BORDER_CONSTANT) > 0.2
-    before, after = text.cumsum(axis=1) > 0, text[:, ::-1].cumsum(axis=1)[:, ::-1] > 0
-    half = wide // 2
-    return bool(
-        ((channel[:, half:-half] < 0.002) & before[:, : -2 * half] & after[:, 2 * half :]).any()
-    )
 
 
 def _rows(pieces: list[Marks]) -> list[Marks]:

@@ -90,6 +90,13 @@ def join_rows(marks: Marks, gap: float) -> Marks:
     return boxes
 
 
+def gaps(starts: NDArray[np.int32], ends: NDArray[np.int32], least: float) -> NDArray[np.int32]:
+    """The stretches between intervals that none of them covers, as rows of start and end."""
+    order = np.argsort(starts)
+    spaces = np.stack([np.maximum.accumulate(ends[order])[:-1], starts[order][1:]], axis=1)
+    return spaces.compress(spaces[:, 1] - spaces[:, 0] >= least, axis=0)
+
+
 def within(marks: Marks, box: Sequence[float]) -> NDArray[np.bool_]:
     """Which marks have their centre in a box."""
     x, y = centres(marks)

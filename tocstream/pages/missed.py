@@ -35,7 +35,7 @@ def is_doubtful(line: TextLine) -> bool:
     return is_bitty and confidence < BITTY_LINE_CONFIDENCE
 
 
-def is_picture(lines: list[TextLine]) -> bool:
+def is_gibberish(lines: list[TextLine]) -> bool:
     """Whether all that was read on a page is what Tesseract makes of a picture."""
     words = [word for line in lines for word in line.words]
     is_bitty = all(

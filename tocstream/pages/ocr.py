@@ -11,7 +11,7 @@ from tocstream.pages.lone import read_lone
 from tocstream.pages.missed import (
     insert_line,
     is_doubtful,
-    is_picture,
+    is_gibberish,
     is_print,
     read_folios,
     read_missed,
@@ -62,7 +62,7 @@ def read_lines(scan: Scan, engine: Engine) -> list[TextLine]:
         for line in folios + read_missed(text, own, read, letter, engine):
             insert_line(read, line)
         _extend(lines, read)
-    if is_picture(lines):
+    if is_gibberish(lines):
         return []
     for tail in tails:
         _attach(lines, tail, gray, engine)

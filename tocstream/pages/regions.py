@@ -4,7 +4,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tocstream.pages import marks as mk
 from tocstream.pages.leaders import Tail
@@ -35,7 +34,7 @@ def find_regions(page: PixelBox, marks: mk.Marks, tails: list[Tail], letter: flo
         return [Region(page, is_list=False)]
     letters = mk.letters(marks, letter)
     _, first, _, last = mk.enclosing(rows)
-    cuts = _gaps(letters[:, mk.TOP], letters[:, mk.BOTTOM], 1).mean(axis=1).astype(int)
+    cuts = mk.gaps(letters[:, mk.TOP], letters[:, mk.BOTTOM], 1).mean(axis=1).astype(int)
     start, end = (
         int(cuts[cuts <= first].max(initial=top)),
         int(cuts[cuts >= last].min(initial=bottom)),
@@ -54,17 +53,10 @@ def _gutters(letters: mk.Marks, letter: float) -> list[int]:
         return []
     start, _, end, _ = mk.enclosing(letters)
     gutters = []
-    for left, right in _gaps(
+    for left, right in mk.gaps(
         letters[:, mk.LEFT], letters[:, mk.RIGHT], COLUMN_GAP * letter
     ).tolist():
         if min(left - start, end - right) >= MIN_COLUMN_WIDTH * letter:
             gutters.append(round(right - COLUMN_GAP * letter / 2))
             start = right
     return gutters
-
-
-def _gaps(starts: NDArray[np.int32], ends: NDArray[np.int32], least: float) -> NDArray[np.int32]:
-    """The stretches between intervals that none of them covers, as rows of start and end."""
-    order = np.argsort(starts)
-    gaps = np.stack([np.maximum.accumulate(ends[order])[:-1], starts[order][1:]], axis=1)
-    return gaps.compress(gaps[:, 1] - gaps[:, 0] >= least, axis=0)

@@ -30,6 +30,7 @@ PUNCTUATION_REACH = 2.2
 MARGIN = 0.6
 BAND = 1.3
 """To either side of the line's middle."""
+MIN_UNDERLINE = 5
 MIN_CORE = 0.4
 MIN_DOT_AREA = 0.025
 MARK_RISES = (-0.4, 1.7)
@@ -98,9 +99,10 @@ def trace_line(scan: Scan, letters: Marks) -> Trace:
     columns, reach = np.arange(scan.ink.shape[1]), round(BAND * size)
     guide = _fit(*centres(letters), widths(letters), min(1, stretches // 3), columns) - reach
     band = _straightened(scan.ink, left, guide[left:right], 2 * reach)
-    profiles = cv2.resize(band, (stretches, 2 * reach), interpolation=cv2.INTER_AREA).T.astype(
-        float
-    )
+    shares = cv2.resize(band, (stretches, 2 * reach), interpolation=cv2.INTER_AREA)
+    profiles = shares.T.astype(float)
+    if right - left > MIN_UNDERLINE * size:
+        profiles[:, reach:] *= ~_underlines(band[reach:], round(MIN_UNDERLINE * size), stretches)
     drifts, profile = _aligned(profiles, round(MAX_DRIFT * size))
     places = left + (np.arange(stretches) + 0.5) * (right - left) / stretches
     degree = min(MAX_CURVE_DEGREE, (stretches - 1) // 2)
@@ -156,6 +158,13 @@ def _straightened(
     return band
 
 
+def _underlines(band: Pixels, length: int, stretches: int) -> NDArray[np.bool_]:
+    """For each stretch, the rows that a rule runs along. They would pass for the letters' feet."""
+    thick = cv2.dilate(band, np.ones((2, 1), np.uint8))
+    rules = cv2.erode(thick, np.ones((1, length), np.uint8), borderValue=0)
+    return np.asarray(cv2.resize(rules, (stretches, len(band)), interpolation=cv2.INTER_AREA).T > 0)
+
+
 def _aligned(
     profiles: NDArray[np.float64], reach: int
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
@@ -178,9 +187,8 @@ def _core_rows(profile: NDArray[np.float64], size: float) -> tuple[int, int]:
     level = np.median(profile[middle - half : middle + half])
     gains = np.minimum(profile, level) - CORE_INK_SHARE * level
     gains[gains < 0] *= 2
-    return middle - 1 - int(gains[middle - 1 :: -1].cumsum().argmax()), middle + 1 + int(
-        gains[middle:].cumsum().argmax()
-    )
+    up, down = (int(side.cumsum().argmax()) for side in (gains[middle - 1 :: -1], gains[middle:]))
+    return middle - 1 - up, middle + 1 + down
 
 
 def _with_small_marks(

@@ -1,14 +1,17 @@
 """The text layer of a PDF page as a layout, with the PDF's own bookmarks, links and label."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import pymupdf
 
+from tocstream.pages.limits import MAX_PAGES
 from tocstream.schemas.layout import LAYOUT_VERSION, Bookmark, Layout, Line, Link, Span
 
 # Ligatures come apart into letters, and a glyph without a known character becomes U+FFFD.
@@ -27,13 +30,24 @@ _LEVEL_COSINE = 0.98
 _LINKED_END_PAGES = 40
 """Links are slow to resolve, so they are read only this near to either end, where contents are."""
 
+_START = itemgetter("startpage")
 _Raw = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class _Navigation:
     bookmarks: dict[int, list[Bookmark]]
-    has_labels: bool
+    label_rules: list[_Raw]
+    """By their first page. PyMuPDF's `get_label` fails where two start on the same one."""
+
+    def label(self, index: int) -> str | None:
+        started = bisect_right(self.label_rules, index, key=_START)
+        if not started:
+            return None
+        rule = self.label_rules[started - 1]
+        style = rule.get("style", "")
+        value = index - rule["startpage"] + rule["firstpagenum"] - (style in ("a", "A"))
+        return pymupdf.utils.construct_label(style, rule["prefix"], min(value, MAX_PAGES)) or None
 
 
 def read_text_layer(page: pymupdf.Page) -> Layout:
@@ -56,7 +70,7 @@ def read_text_layer(page: pymupdf.Page) -> Layout:
         lines=_lines(blocks),
         master_size=(page.rect.width, page.rect.height),
         to_master=tuple(to_master),
-        declared_label=(page.get_label() or None) if navigation.has_labels else None,
+        declared_label=navigation.label(page.number),
         bookmarks=navigation.bookmarks.get(page.number, []),
         links=_links(page, ~to_master),
     )
@@ -159,7 +173,7 @@ def _navigation_of(document: pymupdf.Document) -> _Navigation:
     bookmarks = defaultdict(list)
     for level, title, number in document.get_toc():
         bookmarks[number - 1].append(Bookmark(title, level))
-    return _Navigation(bookmarks, bool(document.get_page_labels()))
+    return _Navigation(bookmarks, sorted(document.get_page_labels(), key=_START))
 
 
 def _links(page: pymupdf.Page, from_master: pymupdf.Matrix) -> list[Link]:

@@ -63,7 +63,7 @@ def pretrain(options: argparse.Namespace) -> None:
 
     script, symbols, rng = options.script, alphabet(options.script), np.random.default_rng(0)
     first = (
-        read_weights(options.start).parameters
+        read_weights(options.start).with_symbols(symbols).parameters
         if options.start
         else initial_parameters(len(symbols), rng)
     )

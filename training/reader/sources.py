@@ -15,13 +15,14 @@ import tempfile
 from pathlib import Path
 
 FONT_PACKAGES = """adf-accanthis adf-baskervald adf-berenis adf-romande adf-tribun aksharyogini2
-blankenburg cardo deva-extra ebgaramond fanwood gargi gnutypewriter goudybookletter liberation
+blankenburg cardo crosextra-caladea crosextra-carlito dejavu-core
+deva-extra ebgaramond fanwood gargi gnutypewriter goudybookletter liberation
 lindenhill linuxlibertine lmodern lohit-deva lohit-mlym nakula noto-core rit-sundar sahadeva
 samyak-deva samyak-mlym sarai sil-annapurna smc-chilanka smc-dyuthi smc-gayathri smc-karumbi
 smc-keraleeyam smc-manjari smc-raghumalayalamsans smc-uroob stix texgyre"""
 OTHER_PACKAGES = """texlive-fonts-extra fortunes fortunes-min fortunes-de fortunes-es fortunes-it
-fortunes-br fortunes-pl fortunes-cs debian-reference-fr wbritish wfrench wngerman wspanish
-tesseract-ocr-fra tesseract-ocr-mal tesseract-ocr-san tesseract-ocr-hin"""
+fortunes-br fortunes-pl fortunes-cs debian-reference-en debian-reference-fr wbritish wfrench
+wngerman wspanish tesseract-ocr-fra tesseract-ocr-mal tesseract-ocr-san tesseract-ocr-hin"""
 
 FONTS = {
     "old": r"""IMFe(EN|FL)(rm|it)|EBGaramond(08|12)-(Regular|Italic)\.otf|Cardo|Fanwood|LindenHill
@@ -37,10 +38,15 @@ FONTS = {
         |PlayfairDisplay-(Regular|Italic|Black)\.|LiberationSerif-(Regular|Italic)
         |Domitian-(Roman|It)|LibreBaskerville|CrimsonPro-(Regular|Italic)\.
         |SourceSerifPro-(Regular|Bold)\.""",
-    "plain": r"""texgyre(heros|heroscn|cursor|adventor)-(regular|bold|italic)\.
-        |lmsans10-(reg|bold\.)|lmmono10-(reg|ital)|GNUTypewriter|SourceSansPro-(Regular|Bold)\.
-        |GilliusADF-(Regular|Bold)\.|LibreFranklin-(Regular|Black)\.|QTOptimum\.
-        |Arvo-Regular|QTLetterGoth\.""",
+    "sans": r"""texgyreheros-|texgyre(heroscn|adventor)-(regular|bold)\.|LiberationSans-|Carlito-
+        |lmsans10-(reg|bold\.)|(SourceSansPro|Roboto|FiraSans)-(Light|Regular|Bold)\.
+        |DejaVuSans(-Bold)?\.|(NotoSans|IBMPlexSans|Montserrat|GilliusADF)-(Regular|Bold)\.
+        |LibreFranklin-(Regular|Black)\.|QTOptimum\.""",
+    "typewriter": r"""texgyrecursor-(regular|bold)\.|lmmono10-(reg|ital)|GNUTypewriter
+        |LiberationMono-(Regular|Bold)\.|DejaVuSansMono\.|QTLetterGoth\.
+        |(SourceCodePro|Inconsolatazi4)-Regular\.""",
+    "office": r"""LiberationSerif-|texgyretermes-|lmroman10-(regular|italic|bold)\.|DejaVuSerif\.
+        |Caladea-(Regular|Bold)\.|texgyrepagella-regular|Arvo-Regular""",
     "fraktur": r"yfrak\.otf",
     "blackletter": r"""y(swab|goth)\.otf|QT(Fraktur|CloisteredMonk|LondonScroll)\.|Blankenburg""",
     "mathfraktur": r"(Euler-Math|LibertinusMath|STIXMath|STIXTwoMath|NotoSansMath).*\.[ot]tf",
@@ -58,6 +64,7 @@ TESSDATA = "usr/share/tesseract-ocr/5/tessdata/"
 ENGLISH = "literature people politics wisdom science songs-poems work law education humorists art"
 TEXTS = {
     "eng.prose": [FORTUNES + name for name in ENGLISH.split()],
+    "technical.prose": ["usr/share/debian-reference/debian-reference.en.txt.gz"],
     "deu.prose": [FORTUNES + "de/zitate"],
     "fra.prose": ["usr/share/debian-reference/debian-reference.fr.txt.gz"],
     "other.prose": [FORTUNES + name for name in ("es/*s", "it/*a", "brasil", "pl/bajki", "cs/k*")],
@@ -93,9 +100,7 @@ def read_words(path: Path) -> list[str]:
             return read_words(Path(parts[-1]))
     data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     words = data.decode(errors="replace").split()
-    return [
-        word for word in words if re.search(r"[^\W_]", word) and not re.search("[/_@\ufffd]", word)
-    ]
+    return [word for word in words if re.search(r"[^\W_]", word) and "\ufffd" not in word]
 
 
 def gather(corpus: Path, packages: Path, sources: Path) -> None:
@@ -111,6 +116,8 @@ def gather(corpus: Path, packages: Path, sources: Path) -> None:
     } | {"mal.prose": sorted(corpus.glob("text/ml-*.txt"))}
     for name, paths in texts.items():
         words = [word for path in paths if path.suffix != ".dat" for word in read_words(path)]
+        if name != "technical.prose":
+            words = [word for word in words if not re.search("[/_@]", word)]
         if name.endswith(".words"):
             words = random.Random(0).sample(words, min(len(words), MAX_WORDS_A_FILE))
         (sources / f"{name}.gz").write_bytes(gzip.compress(" ".join(words).encode(), 4))

@@ -16,6 +16,8 @@ CORE_HEIGHTS = {"latin": 14, "malayalam": 14, "devanagari": 17}
 STRIP_WIDTH = 320
 MAX_SYMBOLS = 48
 JUNK_SHARE = 0.12
+PALE_SHARE = 0.04
+"""Of the prints. A bilevel scanner leaves only speckles of coloured type."""
 PRINTS_A_LINE = 3
 """Setting a line costs more than wearing it, so each is worn several times."""
 
@@ -75,6 +77,8 @@ def _print(
     severity = rng.random() ** 0.8
     blur = height * (0.02 + 0.095 * severity * rng.uniform(0.6, 1))
     image = wear.ink(image, blur, 0.2 * severity * rng.random(), rng)
+    if rng.random() < PALE_SHARE:
+        image *= wear.noise(image.shape, height * 0.08, rng) > rng.uniform(-0.7, 0.3)
     if rng.random() < 0.25:
         image *= np.clip(
             rng.uniform(0.55, 1) + 0.12 * wear.noise(image.shape, 2 * height, rng), 0.3, 1

@@ -17,7 +17,7 @@ MALAYALAM_CONSONANTS = "".join(chr(code) for code in range(0xD15, 0xD3A) if code
 DEVANAGARI_CONSONANTS = "कखगघङचछजझञटठडढणतथदधनपफबभमयरलळवशषसह"
 DIGITS = {"mal": "൦൧൨൩൪൫൬൭൮൯", "san": "०१२३४५६७८९", "hin": "०१२३४५६७८९"}
 SYMBOLS = {
-    "latin": [*ASCII, *ACCENTED, *ACCENTED.upper(), *"ſß¿¡#@<>_•©"],
+    "latin": [*ASCII, *ACCENTED, *ACCENTED.upper(), *"ſß¿¡#@<>_•©\\^`{|}~®×–€™"],
     "malayalam": [
         *ASCII,
         *"അആഇഈഉഊഋഎഏഐഒഓഔംഃാിീുൂൃെേൈൗ്ൎൺൻർൽൾൿ",
@@ -49,6 +49,11 @@ CLOSERS = [
     "?”",
 ]
 ELISIONS = ["l’", "d’", "qu’", "n’", "s’", "c’", "j’", "m’", "L’", "C’"]
+PATTERNS = """<2>.<2> <1>.<1> <1>.<2>.<1> <1>.<1>.<1>. <2>. (<2>) [<2>] <2>/<2>/<2> <2>/<3> <2>:<2>
+<3>–<3> <2>-<2> <3>,<3> <2>.<1>% $<3> €<2> <U>-<3> <U><2> http://<w> https://<w>.<w> www.<w>.com/
+<w>.org/<w> /<w>/<w> <w>/<w> <C>/<C> <U>/<U> <w>@<w>.<w> <w>_<w> <U>_<U> <w><C> <C><C> <w>.<w>()
+<w>(<w>); <w>[<1>] <w>=<2> --<w> {<w>} \\<w> <w><s><w> <s><w> <w><s> <s> <s> <s> • • – = |"""
+"""Slots are digits, a symbol, or a word: in lower case, capitalised or upper case."""
 NUMERALS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
 
 
@@ -81,6 +86,31 @@ def running_words(sources: Path, language: str, script: str, rng: random.Random)
         yield normalise(rng.choice(OPENERS) + word if rng.random() < marked / 5 else word)
         if script == "devanagari" and rng.random() < 0.15:
             yield rng.choice("।।।॥")
+
+
+def office_words(sources: Path, language: str, rng: random.Random) -> Iterator[str]:
+    """The words of manuals and reports: prose among dates, addresses, numbering and code."""
+    prose = running_words(sources, language, "latin", rng)
+    technical = _words(sources, "technical.prose")
+    place, is_technical = rng.randrange(2**30), rng.random() < 0.4
+    while True:
+        place += 1
+        if rng.random() < 0.22:
+            pattern = rng.choice(PATTERNS.split())
+            yield re.sub("<(.)>", lambda slot: _fill(slot[1], sources, rng), pattern)
+        elif is_technical:
+            yield technical[place % len(technical)].strip("|")
+        else:
+            yield next(prose)
+
+
+def _fill(slot: str, sources: Path, rng: random.Random) -> str:
+    if slot in "123":
+        return "".join(rng.choices(string.digits, k=rng.randint(1, int(slot))))
+    if slot == "s":
+        return rng.choice(string.punctuation + "®×–€™•©")
+    word = rng.choice(_words(sources, "eng.words")).partition("'")[0][: rng.randint(2, 7)]
+    return {"w": word.lower(), "C": word.capitalize(), "U": word.upper()}[slot]
 
 
 def _oddity(language: str, script: str, rng: random.Random) -> str:

@@ -14,18 +14,22 @@ from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
 from tocstream.models.reader.symbols import to_symbols
-from training.reader.texts import SYMBOLS, in_old_spelling, running_words
+from training.reader.texts import SYMBOLS, in_old_spelling, office_words, running_words
 
 CORE, BASELINE, HEIGHT = 30, 66, 104
 """Pixels on the canvas: the height of small letters, where they stand, and its own height."""
 FACES = {
     "latin": {
-        "old": 42, "roman": 33, "plain": 7, "fraktur": 9, "blackletter": 5, "mathfraktur": 4
+        "old": 27, "roman": 17, "fraktur": 6, "blackletter": 3, "mathfraktur": 2,
+        "sans": 23, "typewriter": 10, "office": 12,
     },
     "malayalam": {"malayalam-old": 65, "malayalam-new": 32, "roman": 3},
     "devanagari": {"devanagari-old": 72, "devanagari-new": 25, "roman": 3},
 }  # fmt: skip
 """How many lines in a hundred are set in each group of faces."""
+OFFICE_FACES = ("sans", "typewriter", "office")
+UNDERLINED_SHARE = 0.14
+"""Of the lines in those faces."""
 LANGUAGES = {
     "malayalam": ["mal"],
     "devanagari": ["san", "san", "san", "hin"],
@@ -91,11 +95,15 @@ class Compositor:
         self.spares = [rng.choice(faces(sources, name)) for name in (spare, "roman")]
         language = rng.choice(LANGUAGES.get(family, ROMAN_LANGUAGES))
         self.words = running_words(sources, language, "latin" if self.roman else script, rng)
+        self.office = group in OFFICE_FACES
+        if self.office:
+            self.words = office_words(sources, language, rng)
         long_s_share = {"old": 0.5, "roman": 0.05, "blackletter": 0.8}.get(group, "frak" in group)
         self.long_s = rng.random() < long_s_share and (
             "ſ" in self.face.characters or "frak" in group
         )
         self.features = [name for name in ("onum", "lnum") if rng.random() < 0.4]
+        self.features = [] if self.office else self.features
         self.features += ["dlig", "hlig"] if group == "old" and rng.random() < 0.4 else []
         self.features += ["-liga"] if self.roman and rng.random() < 0.2 else []
         self.case = (
@@ -104,10 +112,13 @@ class Compositor:
         if self.case == "capitals" and rng.random() < 0.15:  # page numbers
             self.words = iter(lambda: str(rng.randrange(10 ** rng.randint(1, 3))), None)
         spaced = script == "latin" and rng.random() < (0.04 if self.case == "text" else 0.4)
+        spaced &= not self.office
         self.tracking = CORE * 1.3 * rng.uniform(0.25, 1) ** 2 if spaced else 0
         self.space = CORE * rng.choice([rng.uniform(0.25, 0.7), rng.uniform(0.5, 1.5)])
         self.space += 2 * self.tracking
-        self.detached = rng.random() < 0.35
+        if self.office:
+            self.space = CORE * (rng.uniform(0.45, 1.1) + 0.8 * (group == "typewriter"))
+        self.detached = not self.office and rng.random() < 0.35
         self.capital_scale = (
             rng.choice([0.65, 0.65, 0.7, 0.8, 1.0]) if self.case == "capitals" else 1
         )
@@ -116,6 +127,7 @@ class Compositor:
         """A canvas with as many words as fit, and their symbols."""
         canvas = np.zeros((HEIGHT, width), np.uint8)
         left, words, misfits = self.rng.randrange(CORE // 3, CORE), [], 0
+        starts = []
         most = self.rng.choices([0, 1, width], [1, 3, 96])[0]
         while misfits < 3 and len(words) < most:
             word = next(self.words)
@@ -125,11 +137,15 @@ class Compositor:
                 misfits += 1
                 continue
             canvas[:, left : left + image.shape[1]] = image
+            starts.append(left)
             stretch = (
                 self.rng.uniform(0.8, 1.3) if self.rng.random() < 0.96 else self.rng.uniform(2, 6)
             )
             left += image.shape[1] + round(self.space * stretch)
             words.append(word)
+        if self.office and self.rng.random() < UNDERLINED_SHARE:
+            top, start = BASELINE + self.rng.randint(3, 9), self.rng.choice(starts[:2] or [left])
+            canvas[top : top + self.rng.randint(2, 5), start : max(0, left - CORE // 2)] = 255
         return canvas, to_symbols(" ".join(words))
 
     def _set_word(self, word: str) -> tuple[str, np.ndarray | None]:

@@ -1,24 +1,28 @@
 """Read a whole scan with the reader, and ask Tesseract only where it is in doubt."""
 
+import re
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tocstream.models.reader.look_alikes import settle_look_alikes
 from tocstream.models.reader.reading import TRUSTED_HINT, Reader
 from tocstream.models.reader.rows import Row, look_at
 from tocstream.models.reader.symbols import to_symbols
+from tocstream.pages.leaders import find_tails
 from tocstream.pages.lines import find_lines, letters_of, number_paragraphs
 from tocstream.pages.lone import is_number
 from tocstream.pages.missed import read_folios
 from tocstream.pages.ocr import LEADER, is_list_page, read_lines
 from tocstream.pages.phrases import read_phrases
+from tocstream.pages.regions import MIN_LIST_ROWS
 from tocstream.pages.scan import Scan, TextLine, Word
 from tocstream.pages.strips import trace_line
 from tocstream.pages.tesseract import Engine
 
 HARD_PAGE_DOUBT = 0.12
 """Where a larger share of the words is doubtful, the others are not to be trusted either."""
-MIN_NUMBERED_ROWS = 3
+MAX_FALLING_SHARE = 0.25
+LAST_FIGURES = re.compile(r"(\d{1,4})\W*$")
 MAX_REVISED_LETTERS = 2
 """By which a reading may be longer or shorter than the word of Tesseract's that it replaces."""
 
@@ -40,8 +44,7 @@ def read_page(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> Pa
         return _read_after_tesseract(scan, reader, engine, fluent)
     rows = look_at(scan, [trace_line(scan, letters) for letters in found], reader)
     doubts = _read_alone(rows, reader)
-    numbered = sum(_ends_in_number(row.readings[-1].text) for row in rows if row.readings)
-    if numbered >= MIN_NUMBERED_ROWS and is_list_page(scan):
+    if _may_be_contents(scan, rows):
         return _read_after_tesseract(scan, reader, engine, fluent)
     is_hard = doubts > HARD_PAGE_DOUBT * sum(len(row.readings) for row in rows)
     _ask(scan, rows, reader, engine, everything=is_hard and not reader.is_adapted)
@@ -53,11 +56,24 @@ def read_page(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> Pa
     return PageReading(lines, rows, max(0, unasked), doubts)
 
 
+def _may_be_contents(scan: Scan, rows: list[Row]) -> bool:
+    """Whether rows end in leaders, or in a column of numbers that rise as a table's do not."""
+    ends = [row.readings[-1].text for row in rows if row.readings]
+    numbers = [text for text in ends if _ends_in_number(text)]
+    if len(numbers) < MIN_LIST_ROWS or len(tails := find_tails(scan)) < MIN_LIST_ROWS:
+        return False
+    values = [int(match[1]) for text in numbers if (match := LAST_FIGURES.search(text))]
+    falls = sum(after < before for before, after in pairwise(values))
+    led = sum(tail.leader is not None for tail in tails)
+    return led >= MIN_LIST_ROWS or falls <= max(1, MAX_FALLING_SHARE * len(values))
+
+
 def _read_alone(rows: list[Row], reader: Reader) -> int:
-    """Gives the number of doubtful words in what is clearly print."""
+    """Gives the number of doubtful words of prose in what is clearly print."""
     for row in rows:
         row.readings = reader.read_line(row.frames)
-    return sum(word.doubtful for row in rows if row.is_print for word in row.readings)
+    words = (word for row in rows if row.is_print for word in row.readings)
+    return sum(word.doubtful and word.is_prose for word in words)
 
 
 def _ask(scan: Scan, rows: list[Row], reader: Reader, engine: Engine, *, everything: bool) -> None:
@@ -140,4 +156,4 @@ def _revised(line: TextLine, row: Row, reader: Reader) -> TextLine:
 
 def _ends_in_number(text: str) -> bool:
     last = text.rstrip(" .,").rpartition(" ")[2].lstrip(".")
-    return last[-1:].isdigit() or is_number(last)
+    return last.isalnum() and (last[-1].isdigit() or is_number(last))

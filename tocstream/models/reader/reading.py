@@ -1,6 +1,7 @@
 """Read a strip: for each word, weigh its image, the lexicon and what Tesseract says."""
 
 import math
+import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -31,6 +32,8 @@ KNOWN_RISK_SHARE = 0.2
 """Of the rivals to a known word, about this share are words too."""
 SURE_SUPPORTED, SURE_ALONE = 0.9, 0.97
 """From these confidences on, a word is not worth asking Tesseract about."""
+SHORTEST_PROSE = 3
+NOT_PROSE = re.compile(r"[\d_/\\=<>{}@#$|+^~]|[a-z]\.[a-z]")
 CONVENTIONS = str.maketrans("‘’“”„", '\'\'"""', " ")
 """Differences between texts that are no misreading."""
 
@@ -62,6 +65,11 @@ class Reading:
     @property
     def doubtful(self) -> bool:
         return self.confidence < (SURE_SUPPORTED if self.supported else SURE_ALONE)
+
+    @property
+    def is_prose(self) -> bool:
+        """Unlike figures, formulas and code, which stay doubtful however long the reader trains."""
+        return len(self.text) >= SHORTEST_PROSE and not NOT_PROSE.search(self.text)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,88 @@
+"""Divide a page's letters at the gutters between columns, and between the cells of tables."""
+
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tocstream.pages import marks as mk
+from tocstream.pages.marks import BOTTOM, LEFT, RIGHT, Marks
+
+# Lengths are in letter heights.
+CELL = 0.5
+MIN_GUTTER = 1.5
+GUTTER_HEIGHT = 6
+"""Of the text on each side of it, without the space between lines: about five lines."""
+COLUMN_WIDTH = 16
+COLUMN_FILL = 0.1
+"""The least share of a column's box that its letters' boxes cover."""
+
+
+def find_columns(letters: Marks, unit: float, gutter: int | None = None) -> list[list[Marks]]:
+    """The page's columns in reading order. Each is a list of the parts that stand side by side in
+    it, such as a table's, and that are read row by row. `gutter` is that of a spread."""
+    if not len(letters):
+        return []
+    x, y = mk.centres(letters)
+    if gutter is not None:
+        return find_columns(letters[x < gutter], unit) + find_columns(letters[x >= gutter], unit)
+    extent = _tallest_gutter(letters, unit)
+    if extent is None:
+        return [[letters]]
+    above, below = letters[y < extent[0]], letters[y >= extent[1]]
+    parts = _parts(letters[(y >= extent[0]) & (y < extent[1])], unit)
+    if len(parts) < 2:
+        return [[letters]]
+    before, after = find_columns(above, unit) or [[]], find_columns(below, unit) or [[]]
+    groups = _group(parts, unit)
+    if len(groups) == 1:
+        return [*before[:-1], before[-1] + parts + after[0], *after[1:]]
+    beside = [column for group in groups for column in find_columns(np.vstack(group), unit)]
+    return [column for column in before + beside + after if column]
+
+
+def _tallest_gutter(letters: Marks, unit: float) -> tuple[float, float] | None:
+    """The top and bottom of the channel of paper that has the most text on both its sides."""
+    left, top, _, _ = mk.enclosing(letters)
+    cells = np.rint((letters - (left, top, left, top)) / (CELL * unit)).astype(int)
+    filled = np.zeros(cells[:, [BOTTOM, RIGHT]].max(axis=0) + 1, np.uint8)
+    for x0, y0, x1, y1 in cells.tolist():
+        filled[y0:y1, x0:x1] = 1
+    blocked = cv2.dilate(filled, np.ones((1, round(MIN_GUTTER / CELL)), np.uint8)) > 0
+    before = np.maximum.accumulate(filled, axis=1)
+    after = np.maximum.accumulate(filled[:, ::-1], axis=1)[:, ::-1]
+    flanked = np.minimum(_runs(before, blocked), _runs(after, blocked))
+    row, column = np.unravel_index(flanked.argmax(), flanked.shape)
+    if flanked[row, column] * CELL < GUTTER_HEIGHT:
+        return None
+    walls = np.flatnonzero(blocked[:, column])
+    start, end = walls[walls < row].max(initial=-2) + 1, walls[walls > row].min(initial=len(filled))
+    return top + start * CELL * unit, top + end * CELL * unit
+
+
+def _runs(values: NDArray[np.uint8], blocked: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """Sums down each column, that start afresh wherever it is blocked."""
+    sums = values.cumsum(axis=0, dtype=np.int32)
+    return sums - np.maximum.accumulate(sums * blocked, axis=0)
+
+
+def _parts(letters: Marks, unit: float) -> list[Marks]:
+    """From the left, the groups of letters that paper divides from top to bottom."""
+    cuts = mk.gaps(letters[:, LEFT], letters[:, RIGHT], (MIN_GUTTER - CELL) * unit)[:, 0]
+    sides = np.searchsorted(cuts, letters[:, LEFT])
+    return [letters[sides == side] for side in np.unique(sides)]
+
+
+def _group(parts: list[Marks], unit: float) -> list[list[Marks]]:
+    """A column ends where running text stands on both sides. Numbers may hang before the second."""
+    is_text = [_is_running_text(part, unit) for part in parts]
+    cuts = [n for n in range(1, len(parts)) if is_text[n - 1] and any(is_text[n : n + 2])]
+    return [parts[start:end] for start, end in pairwise([0, *cuts, len(parts)])]
+
+
+def _is_running_text(part: Marks, unit: float) -> bool:
+    left, top, right, bottom = mk.enclosing(part)
+    covered = int((mk.widths(part) * mk.heights(part)).sum())
+    is_wide = right - left > COLUMN_WIDTH * unit
+    return is_wide and covered > COLUMN_FILL * (right - left) * (bottom - top)
