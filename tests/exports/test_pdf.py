@@ -22,7 +22,7 @@ from tests.exports.books import (
     story,
     write_pdf,
 )
-from tocstream.exports.pdf import draft
+from tocstream.exports.pdf import album
 from tocstream.pages.files import PageFile
 from tocstream.pages.images import open_master
 from tocstream.schemas.errors import InputError
@@ -255,8 +255,7 @@ def test_a_stamp_is_neither_doubled_nor_taken_for_a_layer(tmp_path):
     assert pdftotext(path) == [["Digitised", *PROSE.split("\n")]]
 
 
-def test_mixed_and_failed_pages_keep_their_places(tmp_path, monkeypatch):
-    monkeypatch.setattr(draft, "MAX_UNSAVED_BYTES", 1)
+def test_mixed_and_failed_pages_keep_their_places(tmp_path):
     digital, scanned = story(tmp_path), scanned_book(tmp_path, ["first", "last"])
     (tmp_path / "bad").write_bytes(b"not an image")
     pages = [(scanned, 1), (digital, 4), (digital, 5), (digital, 1), (scanned, 2)]
@@ -267,6 +266,14 @@ def test_mixed_and_failed_pages_keep_their_places(tmp_path, monkeypatch):
     last_lines = [["first"], ["Made of soot."], ["Ground in oil."], [], ["A Title Page"], ["last"]]
     assert [page[-1:] for page in pdftotext(path)] == last_lines
     assert outline(path) == [(1, "last", 6)]
+
+
+def test_more_images_than_a_pdf_can_address_are_refused(tmp_path, monkeypatch):
+    book = scanned_book(tmp_path, ["one", "two"])
+    monkeypatch.setattr(album, "MAX_IMAGE_BYTES", book.master(1).path.stat().st_size + 1000)
+    with pytest.raises(InputError, match="too large"):
+        export(book, tmp_path, "pdf")
+    assert list((tmp_path / "out/book").iterdir()) == []
 
 
 def test_a_truncated_image_is_a_blank_page_in_a_sound_pdf(tmp_path):

@@ -10,9 +10,10 @@ import pymupdf
 from pymupdf import mupdf
 
 from tocstream.exports.masters import find_master
+from tocstream.exports.pdf.album import Album, StoredPicture
 from tocstream.exports.pdf.draft import Draft
 from tocstream.exports.pdf.navigation import Bookmark, read_navigation, set_bookmarks, set_labels
-from tocstream.exports.pdf.pictures import load_picture
+from tocstream.exports.pdf.pictures import Picture, load_picture
 from tocstream.exports.tree import Node, placed
 from tocstream.pages.decode import open_archive, open_pdf
 from tocstream.pages.files import PageFile
@@ -32,6 +33,16 @@ class Part:
     book: Book
     pages: range
     nodes: Sequence[Node]
+
+
+@dataclass(frozen=True)
+class _Run:
+    """From `page` of a book: `copied` pages of one PDF, or else one picture, or else a blank."""
+
+    book: Book
+    page: int
+    copied: int = 0
+    picture: StoredPicture | None = None
 
 
 def find_original(book: Book) -> PageFile | None:
@@ -58,9 +69,13 @@ def amend(original: PageFile, whole: Part, path: Path) -> None:
 
 def assemble(parts: Sequence[Part], path: Path) -> None:
     """Make a new PDF of these parts, one after the other."""
+    with path.open("wb") as file:
+        album = Album(file)
+        runs = [run for part in parts for run in _runs(part, album)]
+        album.finish()
     with _reporting(), Draft(path) as draft:
-        for part in parts:
-            _add_pages(draft, part)
+        for run in runs:
+            _add_pages(draft, run)
         if not draft.document.page_count:
             draft.add_blank()
         _describe(draft, parts)
@@ -81,35 +96,46 @@ def _append(whole: Part, original: PageFile, path: Path) -> bool:
     return True
 
 
-def _add_pages(draft: Draft, part: Part) -> None:
-    for page, master, count in _runs(part):
-        if master and (source := _open_source(master)):
-            draft.add_pages(source, master.index, master.index + count - 1)
-            continue
-        layout = part.book.layout(page)
-        try:
-            if master is None:
-                raise InputError("its file is gone")
-            if layout is None:
-                open_master(master)  # coded data is passed through unseen, so try it first
-            draft.add_picture(load_picture(master), layout)
-        except InputError as error:
-            if layout:  # it was read, so the record promises this page
-                raise InputError(f"{part.book.record.book_id}, page {page}: {error}") from error
-            draft.add_blank()
-
-
-def _runs(part: Part) -> Iterator[tuple[int, PageFile | None, int]]:
-    """First page, master and length of each run. Copied together, a PDF's pages share fonts."""
-    page = part.pages.start
+def _runs(part: Part, album: Album) -> Iterator[_Run]:
+    """Images go into the album on the way. Copied together, a PDF's pages share fonts."""
+    book, page = part.book, part.pages.start
     while page in part.pages:
-        master, count = find_master(part.book, page), 1
+        master, count = find_master(book, page), 1
         if master and _open_source(master):
-            following = (find_master(part.book, n) for n in range(page + 1, part.pages.stop))
+            following = (find_master(book, n) for n in range(page + 1, part.pages.stop))
             while next(following, None) == replace(master, index=master.index + count):
                 count += 1
-        yield page, master, count
+            yield _Run(book, page, copied=count)
+        elif picture := _picture(book, page, master):
+            yield _Run(book, page, picture=album.add(picture))
+        else:
+            yield _Run(book, page)
         page += count
+
+
+def _picture(book: Book, page: int, master: PageFile | None) -> Picture | None:
+    """None for a page that failed and does not decode."""
+    was_read = book.layout(page) is not None
+    try:
+        if master is None:
+            raise InputError("its file is gone")
+        if not was_read:
+            open_master(master)  # coded data is passed through unseen, so try it first
+        return load_picture(master)
+    except InputError as error:
+        if was_read:  # so the record promises this page
+            raise InputError(f"{book.record.book_id}, page {page}: {error}") from error
+        return None
+
+
+def _add_pages(draft: Draft, run: _Run) -> None:
+    if run.picture:
+        draft.add_picture(run.picture, run.book.layout(run.page))
+    elif run.copied:
+        master = run.book.master(run.page)
+        draft.add_pages(open_pdf(master), master.index, master.index + run.copied - 1)
+    else:
+        draft.add_blank()
 
 
 def _describe(draft: Draft, parts: Sequence[Part]) -> None:

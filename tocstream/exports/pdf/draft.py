@@ -1,4 +1,4 @@
-"""A PDF that is being written, and is saved in steps so that its size does not bound a book's."""
+"""A PDF file to which pages and hidden text are being added."""
 
 import math
 from pathlib import Path
@@ -6,30 +6,27 @@ from typing import Self
 
 import pymupdf
 
+from tocstream.exports.pdf.album import StoredPicture
 from tocstream.exports.pdf.font import InvisibleFont
 from tocstream.exports.pdf.hidden_text import missing_lines, set_text
 from tocstream.exports.pdf.objects import add_stream, append_page, draw_over, numbers, page_view
-from tocstream.exports.pdf.pictures import Picture
 from tocstream.pages.geometry import text_angle
 from tocstream.pages.images import POINTS_PER_INCH, USUAL_DPI
 from tocstream.schemas.layout import Layout, Line
 
-MAX_UNSAVED_BYTES = 64 * 2**20
 A4_POINTS = 595.0, 842.0
 
 
 class Draft:
-    """Goes on from the file at `path`, if there is one. Pages count from 0."""
+    """Goes on from the file at `path`. Pages count from 0."""
 
     def __init__(self, path: Path) -> None:
         pymupdf.TOOLS.mupdf_display_errors(False)
-        self.path = path
+        self._path = path
         self._font: InvisibleFont | None = None
         self._from_image: dict[int, pymupdf.Matrix] = {}
-        self._profiles: dict[bytes, int] = {}
-        self._unsaved_bytes = 0
         self._blank_size = A4_POINTS
-        self.document = pymupdf.open(path if path.exists() else None, filetype="pdf")
+        self.document = pymupdf.open(path, filetype="pdf")
 
     def __enter__(self) -> Self:
         return self
@@ -49,7 +46,7 @@ class Draft:
         self.document.insert_pdf(source, from_page=first, to_page=last)
         self._blank_size = tuple(page_view(source, last)[0][2:])
 
-    def add_picture(self, picture: Picture, layout: Layout | None) -> None:
+    def add_picture(self, picture: StoredPicture, layout: Layout | None) -> None:
         """A page of one image, turned upright by the way that it is drawn, and its text."""
         width, height = picture.shown_size
         if layout:
@@ -72,11 +69,10 @@ class Draft:
         index = append_page(
             self.document,
             self._blank_size,
-            f"/Resources<</XObject<</Scan {self._add_image(picture)} 0 R>>/Font<<{fonts}>>>>"
+            f"/Resources<</XObject<</Scan {picture.number} 0 R>>/Font<<{fonts}>>>>"
             f"/Contents {add_stream(self.document, content.encode())} 0 R",
         )
         self._from_image[index] = from_image
-        self._grow(len(picture.data))
 
     def make_searchable(self, index: int, layout: Layout) -> None:
         """Give a scanned page that came from a PDF the text that it lacks."""
@@ -91,33 +87,14 @@ class Draft:
         return pymupdf.Matrix(pymupdf.Matrix(layout.to_master) * from_master)
 
     def save(self) -> None:
-        """Append what is new to the file, and open that afresh, which frees the memory."""
+        """Append what is new to the file, and open that afresh."""
         if self._font:
             self._font.finish(self.document)
-        if self.document.name:
-            self.document.saveIncr()
-        else:
-            self.document.save(self.path, no_new_id=True)
+        keep = pymupdf.mupdf.PDF_ENCRYPT_KEEP
+        self.document.save(self._path, incremental=True, encryption=keep, no_new_id=True)
         self.document.close()
-        self.document = pymupdf.open(self.path, filetype="pdf")
-        self._unsaved_bytes = 0
+        self.document = pymupdf.open(self._path, filetype="pdf")
 
     def _set_text(self, lines: list[Line], to_page: pymupdf.Matrix) -> tuple[str, dict[str, int]]:
         self._font = self._font or InvisibleFont(self.document)
         return set_text(self.document, lines, to_page, self._font)
-
-    def _add_image(self, picture: Picture) -> int:
-        space = picture.space
-        if channels := picture.profile_channels:
-            if picture.profile not in self._profiles:
-                number = add_stream(self.document, picture.profile, f"/N {channels}")
-                self._profiles[picture.profile] = number
-            space = f"[/ICCBased {self._profiles[picture.profile]} 0 R]"
-        keys = f"/Type/XObject/Subtype/Image/Width {picture.size[0]}/Height {picture.size[1]}"
-        keys += picture.keys + (space and f"/ColorSpace {space}")
-        return add_stream(self.document, picture.data, keys)
-
-    def _grow(self, size: int) -> None:
-        self._unsaved_bytes += size
-        if self._unsaved_bytes > MAX_UNSAVED_BYTES:
-            self.save()

@@ -2,7 +2,7 @@
 
 import io
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 import pymupdf
 
@@ -18,6 +18,7 @@ MAX_LETTER_CHARACTERS = 4
 CODES = 0x10000
 SPARE_CODES = 8000
 """With no more than these left, letters come in one width only."""
+CACHED_WORDS = 20_000
 CMAP_BLOCK = 100
 """The most entries that PDF allows between `beginbfchar` and `endbfchar`."""
 
@@ -32,6 +33,7 @@ class InvisibleFont:
     def __init__(self, document: pymupdf.Document) -> None:
         self._codes: dict[tuple[str, int], str] = {}
         self._faces: dict[bool, int] = {}
+        self._spelling = lru_cache(CACHED_WORDS)(self._spell)
         self._unicode_map, self._widths = add_object(document), add_object(document)
         self._program = add_stream(document, _program(), f"/Length1 {len(_program())}")
         self._glyph_map = add_stream(document, b"\0\1" * CODES)
@@ -61,13 +63,7 @@ class InvisibleFont:
 
     def encode(self, text: str, em: float) -> str:
         """Codes, in hexadecimal, that spell `text` and together are `em` wide."""
-        letters = text if text.isascii() else _letters(text)
-        steps, wider = divmod(round(em * UNITS_PER_EM / WIDTH_STEP), len(letters))
-        keys = [
-            (letter, max(MIN_WIDTH, WIDTH_STEP * (steps + (place < wider))))
-            for place, letter in enumerate(letters)
-        ]
-        return "".join([self._codes.get(key) or self._assign(*key) for key in keys])
+        return self._spelling(text, round(em * UNITS_PER_EM / WIDTH_STEP))
 
     def finish(self, document: pymupdf.Document) -> None:
         pairs = [
@@ -87,6 +83,15 @@ class InvisibleFont:
         set_stream(document, self._unicode_map, "\n".join(lines).encode())
         widths = " ".join([str(width) for _, width in self._codes])
         document.update_object(self._widths, f"[1[{widths}]]")
+
+    def _spell(self, text: str, total_steps: int) -> str:
+        letters = text if text.isascii() else _letters(text)
+        steps, wider = divmod(total_steps, len(letters))
+        keys = [
+            (letter, max(MIN_WIDTH, WIDTH_STEP * (steps + (place < wider))))
+            for place, letter in enumerate(letters)
+        ]
+        return "".join([self._codes.get(key) or self._assign(*key) for key in keys])
 
     def _assign(self, letter: str, width: int) -> str:
         key = letter, width if len(self._codes) < CODES - SPARE_CODES else ADVANCE

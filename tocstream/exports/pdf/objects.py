@@ -43,11 +43,16 @@ def numbers(*values: float) -> str:
 
 
 def append_page(document: pymupdf.Document, size: tuple[float, float], keys: str) -> int:
-    """Add a last page and return its index. `new_page` would map all the pages again each time."""
+    """Add a last page to a flat tree, and return its index. MuPDF would walk all the pages."""
     pdf = mupdf.pdf_specifics(document.this)
-    number = add_object(document, f"<</Type/Page/MediaBox[0 0 {numbers(*size)}]{keys}>>")
-    mupdf.pdf_insert_page(pdf, -1, mupdf.pdf_new_indirect(pdf, number, 0))
-    return int(mupdf.pdf_count_pages(pdf)) - 1
+    tree = pdf.pdf_trailer().pdf_dict_getp("Root/Pages")
+    keys += f"/Parent {tree.pdf_to_num()} 0 R/MediaBox[0 0 {numbers(*size)}]"
+    number = add_object(document, f"<</Type/Page{keys}>>")
+    pages = tree.pdf_dict_gets("Kids")
+    pages.pdf_array_push(mupdf.pdf_new_indirect(pdf, number, 0))
+    tree.pdf_dict_put_int(mupdf.pdf_new_name("Count"), pages.pdf_array_len())
+    mupdf.ll_pdf_drop_page_tree_internal(pdf.m_internal)  # its map of the pages
+    return int(pages.pdf_array_len()) - 1
 
 
 def page_object(document: pymupdf.Document, index: int) -> mupdf.PdfObj:
