@@ -17,7 +17,7 @@ from tocstream.api import open_book
 from tocstream.exports.write import export_book
 from tocstream.pages.files import PageFile
 from tocstream.pipeline.finished import Book
-from tocstream.pipeline.record import link_entries
+from tocstream.pipeline.links import link_entries
 from tocstream.schemas.settings import Settings
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from tocstream.exports.formats import ExportOptions
+from tocstream.exports.formats import ExportOptions, parse_formats
 from tocstream.exports.write import export_book
 from tocstream.pages.inputs import find_books
 from tocstream.pipeline.finished import Book
@@ -63,9 +63,8 @@ def export(
     options: ExportOptions | None = None,
 ) -> list[Path]:
     """Write the formats into `folder/<book id>/`, and return their paths."""
-    return export_book(
-        book, Path(folder), [formats] if isinstance(formats, str) else formats, options
-    )
+    names = parse_formats(formats) if isinstance(formats, str) else formats
+    return export_book(book, Path(folder), names, options)
 
 
 def stored_book(store: StrPath, book_id: str) -> Book:

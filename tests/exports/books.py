@@ -11,8 +11,8 @@ from tocstream.exports.write import export_book
 from tocstream.pages.files import PageFile
 from tocstream.pages.read import read_page
 from tocstream.pipeline.finished import Book
+from tocstream.pipeline.links import link_entries
 from tocstream.pipeline.locate import locate_entry
-from tocstream.pipeline.record import link_entries
 from tocstream.schemas.layout import LAYOUT_VERSION, Layout, Line, Span
 from tocstream.schemas.record import Entry, PageInfo, Record
 from tocstream.schemas.settings import Settings

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from tests.exports.books import export, make_book, outline, pdf_book, run, scanned_book, story
 from tocstream.exports.edited import apply_toc
-from tocstream.exports.formats import FORMATS, ExportOptions, parse_formats
+from tocstream.exports.formats import FORMATS, parse_formats
 from tocstream.exports.names import folder_name
 from tocstream.exports.write import export_book
 from tocstream.schemas.errors import OutputError, UsageError
@@ -102,11 +102,9 @@ def test_ids_never_share_a_folder_or_leave_the_output():
 
 def test_a_result_is_not_written_over_an_input_and_the_others_are_written(tmp_path):
     path = export(story(tmp_path, "book"), tmp_path, "pdf")
-    (toc := path.with_name("toc.json")).write_text("edited")
     before = files_in(path.parent)
-    options = ExportOptions(inputs=frozenset({toc}))
     with pytest.raises(OutputError, match="is an input"):
-        export_book(pdf_book(path), tmp_path / "out", ["json", "pdf", "markdown"], options)
+        export_book(pdf_book(path), tmp_path / "out", ["pdf", "markdown"])
     after = files_in(path.parent)
     assert after.pop(path.with_name("book.md"))
     assert after == before

@@ -63,6 +63,38 @@ def test_inputs_with_one_stem_do_not_overwrite_each_other(tmp_path):
     assert len({path.read_text() for path in tmp_path.glob("out/*/toc.json")}) == 2
 
 
+def test_toc_edited_in_place_is_applied_left_as_it_is_and_good_for_split(tmp_path, sample_pdf):
+    toc = tmp_path / "sample/toc.json"
+    record = json.loads(tocstream("extract", sample_pdf, "--json", "-o", tmp_path).stdout)
+    first = next(entry for entry in record["entries"] if entry["end_page"] > entry["page"])
+    record["entries"] = [first, {"title": "The Rest", "level": 1, "page": first["page"] + 1}]
+    toc.write_text(edited := json.dumps(record))
+    result = tocstream("extract", sample_pdf, "--toc", toc, "-o", tmp_path, "--format", "json,pdf")
+    assert "stays as it is" in result.stderr
+    assert toc.read_text() == edited
+    chapters = tocstream("split", toc, "-o", tmp_path / "chapters").stdout.splitlines()
+    lengths = [pymupdf.open(path).page_count for path in chapters]
+    assert lengths == [1, record["page_count"] - first["page"]]
+
+
+def test_results_inside_the_input_folder_are_not_taken_for_books(tmp_path, sample_pdf):
+    (tmp_path / "results/sample").mkdir(parents=True)
+    shutil.copy(sample_pdf, tmp_path)
+    shutil.copy(sample_pdf, tmp_path / "results/sample/book.pdf")
+    result = tocstream("extract", ".", "-o", "results", "--json", cwd=tmp_path)
+    assert [record["book_id"] for record in json_lines(result.stdout)] == ["sample"]
+
+
+def test_output_that_cannot_be_written_is_refused_before_the_book_is_read(sample_pdf):
+    result = tocstream("extract", sample_pdf, "-o", sample_pdf / "results", expect=5)
+    assert (result.stdout, result.stderr.count("\n")) == ("", 1)
+
+
+def test_book_id_that_is_not_unicode_is_spelt_out(sample_pdf):
+    result = tocstream("extract", sample_pdf, "--book-id", os.fsdecode(b"caf\xe9"), "--json")
+    assert json.loads(result.stdout)["book_id"] == r"caf\xe9"
+
+
 def test_options_come_from_the_environment(sample_pdf):
     variables = {"TOCSTREAM_JSON": "1", "TOCSTREAM_DEPTH": "1", "TOCSTREAM_BOOK_ID": "x"}
     record = json.loads(tocstream("extract", sample_pdf, env=os.environ | variables).stdout)

@@ -1,4 +1,4 @@
-from tocstream.pipeline.record import cut_depth, link_entries
+from tocstream.pipeline.links import cut_depth, link_entries
 from tocstream.schemas.record import Entry, PageInfo, Record
 
 RECORD = Record(

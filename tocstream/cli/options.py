@@ -32,9 +32,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON lines.")]
 
 @dataclass
 class ReadingOptions:
-    jobs: Annotated[int | None, Option(min=1, help="Pages read at once. [default: all cores]")] = (
-        None
-    )
+    jobs: Annotated[int | None, Option(min=1, help="Pages read at once. [default: cores]")] = None
     no_ocr: Annotated[bool, Option("--no-ocr", help="Read text layers only.")] = False
     tessdata: Tessdata = None
     page_timeout: Annotated[float, Option(min=1, help="Seconds before a page has hung.")] = 180
@@ -84,14 +82,11 @@ class OutputOptions:
             raise UsageError("--format needs a folder to write to: add -o DIR")
         return parse_formats(self.format or "json")
 
-    def export_options(self, *inputs: Path) -> "ExportOptions":
+    def export_options(self) -> "ExportOptions":
         from tocstream.exports.formats import DEFAULT_BASE_URL, ExportOptions
 
-        return ExportOptions(
-            base_url=self.base_url or DEFAULT_BASE_URL,
-            image_service=self.image_service,
-            inputs=frozenset(inputs),
-        )
+        base_url = self.base_url or DEFAULT_BASE_URL
+        return ExportOptions(base_url=base_url, image_service=self.image_service)
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from tocstream.cli.books import report_failures
 from tocstream.cli.options import Lang, ReadingOptions
-from tocstream.cli.terminal import say, warn
-from tocstream.schemas.errors import InputError, UsageError
+from tocstream.cli.terminal import say
+from tocstream.schemas.errors import UsageError
 
 if TYPE_CHECKING:
     from tocstream.pipeline.finished import Book
@@ -53,10 +54,7 @@ def split(
             folder = output / folder_name(free_name(book.record.book_id, taken))
             for path in split_chapters(parts, folder):
                 say(path)
-    if failed := [(book.record.book_id, p) for book in books for p in book.record.failed_pages]:
-        for book_id, page in failed:
-            warn(f"{book_id}: page {page.page}: {page.cause}")
-        raise Exit(InputError.exit_code)
+    raise Exit(max(map(report_failures, books)))
 
 
 def _open(path: Path, lang: str, settings: "Settings") -> "Book":

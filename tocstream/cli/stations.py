@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from tocstream.cli.books import name_books
 from tocstream.cli.connection import Connection
-from tocstream.cli.extract import name_books
 from tocstream.cli.options import BookId, Inputs, Lang
 from tocstream.cli.terminal import say, say_json, warn
 from tocstream.schemas.errors import InputError, UsageError
@@ -60,8 +60,8 @@ def watch(
 
     store, name = connection.open_store(), station or socket.gethostname()
     with connection.open_bus() as bus:
-        follower = Station(folder, bus, store, name=name, lang=lang, quiet_seconds=quiet_period)
-        with closing(follower), until_signalled(follower.run) as stop:
+        watcher = Station(folder, bus, store, name=name, lang=lang, quiet_seconds=quiet_period)
+        with closing(watcher), until_signalled(watcher.run) as stop:
             stop.wait()
 
 

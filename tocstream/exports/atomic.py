@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,7 @@ def drafting(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """A path beside `target` for a file, or a folder of page files, that then takes its place."""
     draft = target.with_name(f".draft-{uuid.uuid4().hex}")
     try:
-        if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
+        if is_among(target, inputs):
             raise OutputError(f"{target} is an input and stays as it is: choose another folder")
         target.parent.mkdir(parents=True, exist_ok=True)
         yield draft
@@ -33,6 +34,20 @@ def drafting(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
         with suppress(OSError):
             draft.unlink()
+
+
+def is_among(target: Path, files: Iterable[Path]) -> bool:
+    """Whether one of the files is `target`, under any name."""
+    return target.exists() and any(file.exists() and target.samefile(file) for file in files)
+
+
+def check_writable(folder: Path) -> None:
+    """Raise `OutputError` unless the folder can be made and written in. Leaves nothing behind."""
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise OutputError(f"cannot write {folder}: {error.strerror}") from error
 
 
 def _replace_pages(draft: Path, target: Path) -> None:

@@ -49,19 +49,24 @@ def find_chapters(book: Book, level: int = 1, choice: str | None = None) -> dict
 def split_chapters(chapters: dict[int, Part], folder: Path) -> list[Path]:
     """Write each chapter as `folder/NN Title.pdf`, and return the paths."""
     digits = max(2, len(str(max(chapters))))
-    paths = []
+    paths, inputs = [], _inputs(chapters.values())
     for number, chapter in chapters.items():
         name = f"{number:0{digits}} {_as_file_name(chapter.nodes[0].entry.title)}"
         paths.append(folder / f"{name.strip()}.pdf")
-        join_chapters([chapter], paths[-1])
+        with drafting(paths[-1], inputs) as draft:
+            assemble([chapter], draft)
     return paths
 
 
 def join_chapters(chapters: Sequence[Part], path: Path) -> None:
     """Write the chapters, of one book or of several, as one bookmarked PDF."""
-    books = {id(chapter.book): chapter.book for chapter in chapters}.values()
-    with drafting(path, (file for book in books for file in master_paths(book))) as draft:
+    with drafting(path, _inputs(chapters)) as draft:
         assemble(list(_merge_neighbours(chapters)), draft)
+
+
+def _inputs(chapters: Iterable[Part]) -> set[Path]:
+    books = {id(chapter.book): chapter.book for chapter in chapters}.values()
+    return {file for book in books for file in master_paths(book)}
 
 
 def _cut(book: Book, nodes: Iterable[Node], depth: int) -> Iterator[Part]:

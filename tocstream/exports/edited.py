@@ -15,8 +15,8 @@ from tocstream.exports.characters import one_line
 from tocstream.exports.outline import EditedEntry, parse_outline
 from tocstream.pages.limits import check_limit
 from tocstream.pipeline.finished import Book
+from tocstream.pipeline.links import link_entries
 from tocstream.pipeline.locate import locate_entry
-from tocstream.pipeline.record import link_entries
 from tocstream.pipeline.store import digest
 from tocstream.schemas.errors import InputError
 from tocstream.schemas.record import Entry, Record

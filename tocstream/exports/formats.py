@@ -1,6 +1,6 @@
 """The formats by name. Cheap to import: a format's module loads when it is first written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -21,8 +21,6 @@ class ExportOptions:
     """Where the output folder will be served. IIIF needs absolute addresses."""
     image_service: str | None = None
     """The address of a page on an IIIF image server, with {book}, {file} and {frame} in it."""
-    inputs: frozenset[Path] = frozenset()
-    """Files that must not be written over, besides the book's own pages."""
 
     def __post_init__(self) -> None:
         for url in (self.base_url, self.image_service):
@@ -62,9 +60,14 @@ FORMATS = {
 
 
 def parse_formats(text: str) -> list[str]:
-    """The names in a list such as "json, pdf", in the order of writing. "all" is every one."""
-    names = text.lower().replace(",", " ").split()
-    for name in names or [text]:
+    """The formats in a list such as "json, pdf"."""
+    return order_formats(text.lower().replace(",", " ").split() or [text])
+
+
+def order_formats(formats: Iterable[str]) -> list[str]:
+    """In the order of writing. "all" is every one."""
+    names = list(formats)
+    for name in names:
         if name not in FORMATS and name != "all":
             raise UsageError(f"{name!r} is not a format: choose from {', '.join(FORMATS)} or all")
     return [name for name in FORMATS if name in names or "all" in names]

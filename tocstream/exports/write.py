@@ -1,14 +1,18 @@
 """Writing a book's formats into its own folder."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from tocstream.exports.atomic import drafting
-from tocstream.exports.formats import FORMATS, ExportOptions, parse_formats
+from tocstream.exports.formats import FORMATS, ExportOptions, order_formats
 from tocstream.exports.masters import master_paths
 from tocstream.exports.names import folder_name
 from tocstream.pipeline.finished import Book
 from tocstream.schemas.errors import InputError, OutputError
+
+
+def book_folder(folder: Path, book_id: str) -> Path:
+    return folder / folder_name(book_id)
 
 
 def export_book(
@@ -22,12 +26,13 @@ def export_book(
     options = options or ExportOptions()
     written: list[Path] = []
     errors: list[Exception] = []
-    for name in parse_formats(",".join(formats)):
+    for name in order_formats(formats):
         if name == "reader" and book.reader_weights is None:  # nothing was learned from it
             continue
-        target = folder / folder_name(book.record.book_id) / FORMATS[name].file_name
+        target = book_folder(folder, book.record.book_id) / FORMATS[name].file_name
+        inputs = master_paths(book) if name == "pdf" else ()  # no other result could be a master
         try:
-            with drafting(target, _inputs(book, name, options)) as draft:
+            with drafting(target, inputs) as draft:
                 FORMATS[name].write(book, draft, options)
             written.append(target)
         except (InputError, OutputError) as error:
@@ -35,9 +40,3 @@ def export_book(
     if errors:
         raise errors[0]
     return written
-
-
-def _inputs(book: Book, format_name: str, options: ExportOptions) -> Iterator[Path]:
-    yield from options.inputs
-    if format_name == "pdf":  # the only result that has the name of a page file
-        yield from master_paths(book)

@@ -9,7 +9,8 @@ from tocstream.pipeline.alarms import Alarms
 from tocstream.pipeline.analysis import analyse_book, classify_page, load_models
 from tocstream.pipeline.ledger import Ledger
 from tocstream.pipeline.library import Library
-from tocstream.pipeline.record import build_record, cut_depth
+from tocstream.pipeline.links import cut_depth
+from tocstream.pipeline.record import build_record
 from tocstream.pipeline.review import Review, publish_changes
 from tocstream.pipeline.stage import Publish
 from tocstream.pipeline.studies import Studies

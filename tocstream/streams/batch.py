@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from tocstream.pages.files import PageFile
 from tocstream.pages.inputs import BookInput
 from tocstream.pages.languages import split_languages
+from tocstream.pipeline.adapt import latest_weights
 from tocstream.pipeline.finished import Book
 from tocstream.pipeline.line import Line
 from tocstream.pipeline.store import Store, book_key
@@ -58,7 +59,7 @@ class _Job:
 
 
 def extract_books(
-    books: Iterable[BookInput | InputError],
+    books: Iterable[BookInput | TocstreamError],
     lang: str,
     settings: Settings,
     progress: Progress | None = None,
@@ -89,15 +90,15 @@ class _Batch:
         self._line.assign_all()
 
     def run(
-        self, books: Iterator[BookInput | InputError], lang: str, progress: Progress | None
+        self, books: Iterator[BookInput | TocstreamError], lang: str, progress: Progress | None
     ) -> Iterator[Book | TocstreamError]:
-        turns: deque[str | InputError] = deque()
+        turns: deque[str | TocstreamError] = deque()
         while True:
             while len(turns) < OPEN_BOOKS and self._has_room() and (book := next(books, None)):
                 turns.append(self._open(book, lang))
             if not turns:
                 return
-            if isinstance(turn := turns[0], InputError):
+            if isinstance(turn := turns[0], TocstreamError):
                 turns.popleft()
                 yield turn
                 continue
@@ -124,8 +125,8 @@ class _Batch:
         ready = (job for serial, job in jobs if not self._line.trainer.is_training(serial))
         return sum(len(job.unsent) for job in ready) < 4 * self._line.window
 
-    def _open(self, book: BookInput | InputError, lang: str) -> str | InputError:
-        if isinstance(book, InputError):
+    def _open(self, book: BookInput | TocstreamError, lang: str) -> str | TocstreamError:
+        if isinstance(book, TocstreamError):
             return book
         try:
             lang = book_language(book.path, lang)
@@ -206,11 +207,7 @@ class _Batch:
             kind = SetupError if first.kind == "setup" else InputError
             return kind(f"{job.book.path}: {first.cause}")
         packed = {page_id: self._store.read(key) for page_id, key in job.layouts.items()}
-        weights = None
-        if result.adaptation:
-            from tocstream.pipeline.adapt import latest_weights
-
-            weights = latest_weights(serial, self._store)
+        weights = latest_weights(serial, self._store)
         self._store.remove(book_key(serial))
         ids, files = [page.id for page in result.pages], job.book.pages
 
