@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pymupdf
 from msgspec.structs import replace
 
 from benchmarks.exports import NAMES
+from benchmarks.speed import repeat_pdf
 from samples.book import write_pdf
 from samples.scans import write_scans
 from tocstream.api import open_book
@@ -41,15 +41,6 @@ def repeat(book: Book, pages: int, pdf: Path | None) -> Book:
     )
 
 
-def repeat_pdf(sample: Path, pages: int) -> Path:
-    path = sample.with_stem(str(pages))
-    with pymupdf.open(sample) as source, pymupdf.open() as document:
-        while len(document) < pages:
-            document.insert_pdf(source, to_page=min(len(source), pages - len(document)) - 1)
-        document.save(path)
-    return path
-
-
 def report(book: Book, kind: str, name: str) -> None:
     with TemporaryDirectory() as folder:
         export_book(book, Path(folder), [name])
@@ -70,7 +61,8 @@ def main() -> None:
         for kind, path in (("digital", sample), ("scanned", scans)):
             book = open_book(path, settings=Settings(adapt=False))
             for pages in (arguments.pages // 10, arguments.pages):
-                long = repeat(book, pages, repeat_pdf(sample, pages) if path == sample else None)
+                pdf = Path(folder, f"{pages}.pdf")
+                long = repeat(book, pages, repeat_pdf(path, pages, pdf) if path == sample else None)
                 for name in arguments.formats:
                     fork = multiprocessing.get_context("fork")
                     child = fork.Process(target=report, args=(long, kind, name))

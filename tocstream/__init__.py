@@ -8,7 +8,14 @@ if TYPE_CHECKING:
     from tocstream.api import export, extract, open_book, stored_book
     from tocstream.exports.formats import ExportOptions
     from tocstream.pipeline.finished import Book
-    from tocstream.schemas.errors import InputError, SetupError, TocstreamError
+    from tocstream.schemas.errors import (
+        InputError,
+        OutputError,
+        SetupError,
+        TocstreamError,
+        UnavailableError,
+        UsageError,
+    )
     from tocstream.schemas.events import Alert
     from tocstream.schemas.record import Entry, Record
     from tocstream.schemas.settings import Settings
@@ -25,10 +32,13 @@ __all__ = [
     "ExportOptions",
     "Feed",
     "InputError",
+    "OutputError",
     "Record",
     "Settings",
     "SetupError",
     "TocstreamError",
+    "UnavailableError",
+    "UsageError",
     "export",
     "extract",
     "open_book",
@@ -41,7 +51,14 @@ _MODULES = {
     "api": ("export", "extract", "open_book", "stored_book"),
     "exports.formats": ("ExportOptions",),
     "pipeline.finished": ("Book",),
-    "schemas.errors": ("InputError", "SetupError", "TocstreamError"),
+    "schemas.errors": (
+        "InputError",
+        "OutputError",
+        "SetupError",
+        "TocstreamError",
+        "UnavailableError",
+        "UsageError",
+    ),
     "schemas.events": ("Alert",),
     "schemas.record": ("Entry", "Record"),
     "schemas.settings": ("Settings",),

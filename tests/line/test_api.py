@@ -8,6 +8,9 @@ import pytest
 
 import tocstream
 from tests.support import ROOT, wait_for
+from tocstream.pages.inputs import find_books
+from tocstream.pipeline.adapt_state import Progress, save
+from tocstream.streams.producer import send_book
 
 
 def test_examples_in_the_manual_run_as_a_script_with_no_main_guard(
@@ -33,6 +36,21 @@ def test_extract_works_inside_an_event_loop_and_prints_nothing(sample_pdf, capfd
 def test_bad_input_raises(tmp_path):
     with pytest.raises(tocstream.InputError, match=r"gone\.pdf"):
         tocstream.extract(tmp_path / "gone.pdf")
+
+
+def test_book_of_a_line_exports_its_adapted_reader(line, sample_pdf, tmp_path):
+    (found,) = find_books([sample_pdf])
+    send_book(found, line.bus, line.store, station="", lang="eng")
+    line.record("sample")
+    line.store.write("weights", b"learned")
+    save(line.store, "sample", Progress(version=1, weights="weights"))
+    (path,) = tocstream.export(tocstream.stored_book(line.store.url, "sample"), tmp_path, "reader")
+    assert path.read_bytes() == b"learned"
+
+
+def test_feed_refuses_a_misspelt_language():
+    with pytest.raises(tocstream.UsageError, match="not a list of Tesseract languages"):
+        tocstream.Feed("book", lang="eng, fra")
 
 
 def test_feed_gives_provisional_records_and_then_the_final_one(leaves, sample_record):

@@ -6,6 +6,7 @@ from tests.line.local_line import SETTINGS, LocalLine
 from tests.support import tocstream, wait_for
 from tocstream.pages.inputs import find_books
 from tocstream.pipeline.library import Library
+from tocstream.pipeline.stage import dead_letter
 from tocstream.schemas.errors import InputError, UnavailableError
 from tocstream.schemas.events import PageSent, Source
 from tocstream.streams.operations import dead_letters, prune
@@ -63,6 +64,12 @@ def test_page_with_a_nonsense_language_fails_and_its_book_ends(line, sample_scan
     book = next(find_books([sample_scans / "0003.jpg"]))
     send_book(book, line.bus, line.store, station="s", lang="no such!")
     assert [page.kind for page in line.record("0003").failed_pages] == ["setup"]
+
+
+def test_replaying_what_never_was_an_event_ends_with_an_error(line):
+    line.bus.publish([dead_letter("pages", b"{", "not an event")])
+    result = tocstream("dead-letters", "--data", line.folder, "--replay", expect=3)
+    assert "cannot be replayed" in result.stderr
 
 
 def test_store_outage_shows_in_health_and_loses_nothing(line, sample_pdf, monkeypatch):

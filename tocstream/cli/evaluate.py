@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import orjson
 from typer import Argument, Exit
 
 from tocstream.cli.options import Json, Model
@@ -27,6 +26,7 @@ def evaluate(
     """Score tables of contents with the FinTOC measures."""
     from tocstream.pipeline.analysis import load_models
     from tocstream.pipeline.evaluation import compare, measures, summarise
+    from tocstream.schemas.topics import encode
 
     names, books, failed = [], [], False
     for outcome in compare(truth, results, load_models(model)):
@@ -41,7 +41,7 @@ def evaluate(
     scores = {name: measures(*book) for name, book in zip(names, books, strict=True)}
     summary = summarise(books)
     if json:
-        say_json(orjson.dumps({"mean": summary, "books": scores}))
+        say_json(encode({"mean": summary, "books": scores}))
     else:
         rows = [[name, *(f"{row[c]:.3f}" for c in _COLUMNS)] for name, row in scores.items()]
         say_table(["book", *_COLUMNS], rows)

@@ -20,10 +20,11 @@ def find(
     lang: Lang = "eng",
 ) -> None:
     """Look a topic up in a book's table of contents, and give its page."""
-    import msgspec
+    from msgspec.structs import asdict
 
     from tocstream.exports.results import read_record
     from tocstream.exports.search import find_entries
+    from tocstream.schemas.topics import encode
 
     record = read_record(book)
     if record is None:
@@ -37,7 +38,7 @@ def find(
     for match in matches:
         entry, ancestors = match.entry, [ancestor.title for ancestor in match.ancestors]
         if json:
-            say_json(msgspec.json.encode(msgspec.to_builtins(entry) | {"ancestors": ancestors}))
+            say_json(encode(asdict(entry) | {"ancestors": ancestors}))
         else:
             page = str(entry.page or "?")
             printed = "" if entry.page_label in (None, page) else f" (p. {entry.page_label})"

@@ -42,12 +42,6 @@ COMMANDS: list[Callable[..., None]] = [
     operating.prune,
     models,
 ]
-GROUPS: dict[str, tuple[str, dict[str, Callable[..., None]]]] = {
-    "languages": (
-        "Language data for reading scans.",
-        {"add": languages.add, "list": languages.list_languages},
-    ),
-}
 
 
 def main() -> None:
@@ -71,11 +65,10 @@ def make_command() -> Any:
     app.callback()(_root)
     for command in COMMANDS:
         app.command()(with_groups(command))
-    for name, (purpose, commands) in GROUPS.items():
-        group = _typer(purpose)
-        for command_name, command in commands.items():
-            group.command(command_name)(with_groups(command))
-        app.add_typer(group, name=name)
+    group = _typer("Language data for reading scans.")
+    group.command("add")(languages.add)
+    group.command("list")(languages.list_languages)
+    app.add_typer(group, name="languages")
     root: Any = typer.main.get_command(app)
     _name_variables(root)
     return root

@@ -11,6 +11,8 @@ from tocstream.schemas.errors import InputError, TocstreamError, UsageError
 
 if TYPE_CHECKING:
     from tocstream.pipeline.library import Library
+    from tocstream.schemas.events import DeadLetter
+    from tocstream.streams.bus import Bus
 
 Book = Annotated[str, Argument(metavar="BOOK", help="The book's id.")]
 Books = Annotated[list[str] | None, Argument(metavar="[BOOK]...", help="Book ids. [default: all]")]
@@ -86,13 +88,8 @@ def dead_letters(
         if unknown := set(ids or []) - {letter.id for letter in letters}:
             raise UsageError(f"there is no dead letter {min(unknown)!r}")
         if replay:
-            for letter in letters:
-                try:
-                    operations.replay(bus, letter)
-                    say(f"{letter.id}: replayed")
-                except InputError as error:
-                    warn(f"{letter.id} cannot be replayed: {error}")
-        elif json:
+            raise Exit(max((_replay(bus, letter) for letter in letters), default=0))
+        if json:
             for letter in letters:
                 say_json(encode(letter))
         else:
@@ -109,6 +106,19 @@ def prune(
 
     for book_id in operations.prune(_library(connection), older_than):
         say(f"{book_id}: pruned")
+
+
+def _replay(bus: "Bus", letter: "DeadLetter") -> int:
+    """Returns the exit code."""
+    from tocstream.streams.operations import replay
+
+    try:
+        replay(bus, letter)
+    except InputError as error:
+        warn(f"{letter.id} cannot be replayed: {error}")
+        return error.exit_code
+    say(f"{letter.id}: replayed")
+    return 0
 
 
 def _library(connection: Connection) -> "Library":

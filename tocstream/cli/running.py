@@ -17,6 +17,7 @@ from tocstream.schemas.errors import UsageError
 
 if TYPE_CHECKING:
     from tocstream.pipeline.line import Line
+    from tocstream.pipeline.stage import Stage
     from tocstream.pipeline.store import Store
     from tocstream.schemas.topics import Event
     from tocstream.streams.bus import Bus
@@ -82,10 +83,10 @@ def serve(
         server.report(site.problems, metrics.render)
         duties = [server.run, site.follower.run]
         if watch:
-            follower = Station(
+            watcher = Station(
                 watch, bus, store, name=station, lang=lang, quiet_seconds=quiet_period
             )
-            duties.append(stack.enter_context(closing(follower)).run)
+            duties.append(stack.enter_context(closing(watcher)).run)
         with until_signalled(partial(run_local, line, bus), *duties) as stop:
             stop.wait()
 
@@ -144,8 +145,9 @@ def dashboard(
 def _make_line(
     bus: "Bus", store: "Store", metrics: "Metrics", output: OutputOptions, reading: ReadingOptions
 ) -> "Line":
-    from tocstream.pipeline.learning import learning_stages
+    from tocstream.pipeline.learn import Learner
     from tocstream.pipeline.line import Line
+    from tocstream.pipeline.monitor import Monitor
     from tocstream.streams.exporter import Exporter
 
     def publish(events: Sequence["Event"]) -> None:
@@ -153,7 +155,9 @@ def _make_line(
         metrics.published(events)
 
     settings, formats = reading.settings(), output.formats()
-    stages = learning_stages(store, settings)
+    stages: list[Stage] = [Monitor(store)]
+    if settings.learn:
+        stages.append(Learner(store))
     if output.output:
         stages.append(Exporter(store, output.output, formats, output.export_options()))
     line = Line(store, settings, publish, more_stages=stages, observe=metrics.observe)

@@ -29,10 +29,10 @@ def send(
     replace: Annotated[bool, Option("--replace", help="Replace a book that has this id.")] = False,
 ) -> None:
     """Send whole books to a line."""
-    from tocstream.pages.languages import split_languages
+    from tocstream.pages.languages import check_spelling
     from tocstream.streams.producer import send_book
 
-    split_languages(lang)
+    check_spelling(lang)
     exit_code, store, station = 0, connection.open_store(), station or socket.gethostname()
     with connection.open_bus() as bus:
         for book in name_books(inputs, book_id):

@@ -18,12 +18,16 @@ def train(
     model: Model = None,
 ) -> None:
     """Learn headings from your own PDFs, with no labelling, and write a model for --model."""
+    from tocstream.exports.atomic import check_writable, drafting, is_among
     from tocstream.pipeline.analysis import load_models
     from tocstream.pipeline.evaluation import files_in, study_pdf
     from tocstream.pipeline.teaching import held_out_scores, lesson_from, teach
 
     if output.suffix != ".npz" or not output.parent.is_dir():
         raise UsageError(f"{output}: name a file that ends in .npz, in a folder that exists")
+    if model and is_among(output, [model]):
+        raise UsageError(f"{model} is an input and stays as it is: name another file with -o")
+    check_writable(output.parent)
     models = load_models(model)
     lessons, failed = [], False
     for path in files_in(folder, ".pdf"):
@@ -42,7 +46,8 @@ def train(
     held, before, after = held_out_scores(models.headings, lessons)
     say(f"{len(lessons)} books, {sum(len(lesson.levels) for lesson in lessons)} headings")
     say(f"entry F1 on {held} held out, from headings alone: {before:.3f} before, {after:.3f} after")
-    output.write_bytes(teach(models.headings, lessons).encode())
+    with drafting(output) as draft:
+        draft.write_bytes(teach(models.headings, lessons).encode())
     say(f"wrote {output}, learned from all the books; use it with --model")
     if after < before:
         warn("the held-out books did better before: prefer the model that you had")

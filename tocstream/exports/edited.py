@@ -14,17 +14,16 @@ from rapidfuzz import fuzz
 from tocstream.exports.characters import one_line
 from tocstream.exports.outline import EditedEntry, parse_outline
 from tocstream.pages.limits import check_limit
+from tocstream.pipeline.corrections import EDITED, MAX_LEVEL, number_in
 from tocstream.pipeline.finished import Book
 from tocstream.pipeline.links import link_entries
 from tocstream.pipeline.locate import locate_entry
 from tocstream.pipeline.store import digest
 from tocstream.schemas.errors import InputError
 from tocstream.schemas.record import Entry, Record
-from tocstream.toc.numerals import parse_number
 
 MAX_BYTES = 64 * 2**20
 MAX_ENTRIES = 100_000
-MAX_LEVEL = 32
 SAME_ENTRY_RATIO = 70
 SAME_ID_RATIO = 101
 
@@ -137,17 +136,16 @@ def _edit(book: Book, old: Entry, edit: EditedEntry) -> Entry:
     author = edit.author if edit.id else edit.author or old.author
     if not is_renamed and (edit.level, edit.page, author) == (old.level, old.page, old.author):
         return old
-    number = parse_number(edit.title)
     entry = replace(
         old,
         title=edit.title.strip(),
-        number=(number.text if number else None) if is_renamed else old.number,
+        number=number_in(edit.title) if is_renamed else old.number,
         author=author,
         level=edit.level,
         page=edit.page,
         page_label=book.record.pages[edit.page - 1].label if edit.page else old.page_label,
         confidence=1.0,
-        evidence=["edited"],
+        evidence=[EDITED],
     )
     if entry.box is None and entry.page and (layout := book.layout(entry.page)):
         return locate_entry(entry, layout, book.record.pages[entry.page - 1].furniture)

@@ -29,6 +29,12 @@ def split_languages(lang: str) -> list[str]:
     return codes
 
 
+def check_spelling(lang: str) -> str:
+    """The list as it is, if it is well formed. Its data need not be on this machine."""
+    split_languages(lang)
+    return lang
+
+
 def user_folder() -> Path:
     """Where `tocstream languages add` puts its downloads."""
     from platformdirs import user_data_path

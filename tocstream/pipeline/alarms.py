@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import msgspec
-import orjson
 from msgspec.structs import replace
 
 from tocstream.pipeline.cradle import Fault, find_faults
@@ -43,8 +42,7 @@ class Alarms:
 
     def check_book(self, ledger: Ledger, publish: Publish, *, is_final: bool) -> list[str]:
         """Bring the book's alerts up to date. Returns its first faults, in words."""
-        readings = filter(None, map(ledger.reading, ledger.order))
-        is_checked = not ledger.is_approved and any(map(_is_from_a_cradle, readings))
+        is_checked = not ledger.is_approved and any(map(_is_from_a_cradle, ledger.readings()))
         pages = self._studies.get(ledger, ledger.order if is_checked else [])
         faults = find_faults(pages, closed=is_final)
         alerts = _alerts(ledger, faults)
@@ -56,6 +54,7 @@ class Alarms:
         return [fault.message for fault in faults[:REVIEW_REASONS]]
 
     def forget(self) -> None:
+        """Drop what another owner of a book may have changed."""
         self._arrivals, self._published = [], set()
 
     def _sound(self, ledger: Ledger, alerts: dict[str, Alert], publish: Publish) -> None:
@@ -66,7 +65,7 @@ class Alarms:
 
     def _stored(self, ledger: Ledger) -> dict[str, Alert]:
         try:
-            return msgspec.convert(orjson.loads(self._store.read(_key(ledger))), dict[str, Alert])
+            return msgspec.json.decode(self._store.read(_key(ledger)), type=dict[str, Alert])
         except KeyError:
             return {}
 

@@ -97,7 +97,7 @@ class Assembler(Stage):
 
     def assign(self, owns: Owns) -> None:
         self._books.clear()
-        self._composer.forget_books()
+        self._composer.alarms.forget()
         self._owed = dict.fromkeys(self._pending.adopt(owns))
 
     def _trim_cache(self) -> None:

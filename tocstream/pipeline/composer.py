@@ -61,10 +61,6 @@ class Composer:
         if is_final:
             self._studies.forget(ledger)
 
-    def forget_books(self) -> None:
-        """Drop what another owner of a book may have changed."""
-        self.alarms.forget()
-
     def _classify(self, ledger: Ledger, arrival: PageRead) -> PageClassified:
         sent = arrival.sent
         number = ledger.numbers[sent.page_id]

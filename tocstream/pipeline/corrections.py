@@ -23,6 +23,8 @@ from tocstream.toc.text import fold
 
 EDITED = "edited"
 """In the evidence of an entry that a person has vouched for."""
+MAX_LEVEL = 32
+"""The deepest that a person may put an entry."""
 SAME_TITLE_RATIO = 100
 RESCANNED_TITLE_RATIO = 75
 
@@ -51,7 +53,7 @@ class _Edit:
             new.title, new.level = step.title or new.title, max(1, step.level or new.level)
             new.page = numbers.get(step.page_id or "", new.page)
         if new.title != entry.title:
-            new.number = number.text if (number := parse_number(new.title)) else None
+            new.number = number_in(new.title)
         if new.page != entry.page:
             new.box = None
         return new
@@ -64,7 +66,7 @@ class _Edit:
         level = self.steps[0].was_level or 1
         seen = Entry(id=self.id, level=level, title=title, page=numbers.get(page_id or ""))
         entry = self.apply(seen, numbers)
-        entry.number = number.text if (number := parse_number(entry.title)) else None
+        entry.number = number_in(entry.title)
         return entry if entry.page else None
 
 
@@ -96,6 +98,10 @@ def correct_entries(
     for entry, place in moved:
         result.insert(_place(entry, result, layouts, place), entry)
     return result
+
+
+def number_in(title: str) -> str | None:
+    return number.text if (number := parse_number(title)) else None
 
 
 def _fold(corrections: Iterable[EntryCorrected]) -> dict[str, _Edit]:

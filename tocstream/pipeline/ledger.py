@@ -1,6 +1,9 @@
 """What is known of a book: its events, folded so that order and repeats make no difference."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from hashlib import sha256
+from typing import Literal
 
 from tocstream.pages.order import natural_key
 from tocstream.pipeline.store import digest
@@ -17,9 +20,11 @@ from tocstream.schemas.events import (
     PageRemoved,
     PagesAnnounced,
 )
+from tocstream.schemas.record import Record
 from tocstream.schemas.topics import encode
 
 Outcome = PageRead | PageFailed
+State = Literal["open", "closing", "final"]
 NEVER = -1
 
 
@@ -35,7 +40,7 @@ class Ledger:
         self.page_corrections: dict[str, PageCorrected] = {}
         self.entry_corrections: list[EntryCorrected] = []
         self.approved_at = NEVER
-        self._seen: set[str] = set()
+        self._seen: set[bytes] = set()
         self._removed: dict[str, int] = {}
         self._outcomes: dict[str, Outcome] = {}
         self._failures: dict[str, set[PageFailed]] = {}
@@ -49,12 +54,12 @@ class Ledger:
         return len(self._seen)
 
     def __contains__(self, event: BookMessage) -> bool:
-        return digest(encode(event)) in self._seen
+        return _fingerprint(event) in self._seen
 
     def add(self, event: BookMessage) -> None:
-        if (name := digest(encode(event))) in self._seen:
+        if (fingerprint := _fingerprint(event)) in self._seen:
             return
-        self._seen.add(name)
+        self._seen.add(fingerprint)
         match event:
             case PagesAnnounced():
                 self.station = event.station
@@ -106,6 +111,10 @@ class Ledger:
         outcome = self.outcome(page_id)
         return outcome if isinstance(outcome, PageRead) else None
 
+    def readings(self) -> Iterator[PageRead]:
+        """Of the pages that have been read, first to last."""
+        return filter(None, map(self.reading, self.order))
+
     def past_failures(self, page_id: str) -> list[PageFailed]:
         """Those of versions of the page that have since been replaced or removed."""
         stamp = self.stamps.get(page_id)
@@ -128,10 +137,15 @@ class Ledger:
     def newest_stamp(self) -> int:
         return max(self._newest_page, self._closed_at, *(move.stamp for move in self._moves))
 
+    def state(self, record: Record | None) -> State:
+        """How far the book has come, given its newest record."""
+        if record is not None and record.status == "final" and self.is_complete:
+            return "final"
+        return "closing" if self.is_closed else "open"
+
     def scans(self) -> dict[str, int]:
         """The stamp of each page that was read by OCR."""
-        readings = filter(None, map(self.reading, self.order))
-        return {page.sent.page_id: page.sent.stamp for page in readings if page.scanned}
+        return {page.sent.page_id: page.sent.stamp for page in self.readings() if page.scanned}
 
     def adaptation_request(self) -> str:
         return digest(sorted(self.scans().items()))
@@ -175,6 +189,10 @@ class Ledger:
     def _forget_order(self) -> None:
         self.__dict__.pop("order", None)
         self.__dict__.pop("numbers", None)
+
+
+def _fingerprint(event: BookMessage) -> bytes:
+    return sha256(encode(event)).digest()
 
 
 def _by_stamp(event: PageMoved | PageCorrected | EntryCorrected) -> tuple[int, bytes]:

@@ -5,9 +5,9 @@ from types import GenericAlias
 from typing import Any
 
 import msgspec
-import orjson
 
 from tocstream.pages.files import PageFile
+from tocstream.pipeline.adapt import latest_weights
 from tocstream.pipeline.finished import Book
 from tocstream.pipeline.ledger import Ledger
 from tocstream.pipeline.store import Store, book_key, digest
@@ -72,7 +72,7 @@ class Library:
                 data = self.store.read(f"{prefix}/{names[-1]}")
             except KeyError:  # a newer one has just replaced it
                 continue
-            return msgspec.convert(orjson.loads(data), Record)
+            return msgspec.json.decode(data, type=Record)
         return None
 
     def layout(self, key: str) -> Layout:
@@ -96,8 +96,8 @@ class Library:
             return PageFile(self.store.local_path(source.key), source.index)
 
         lang = next((outcome.sent.lang for outcome in outcomes if outcome), "eng")
-        return Book(record, layout, master, lang)
+        return Book(record, layout, master, lang, latest_weights(book_id, self.store))
 
     def _events(self, key: str) -> list[BookMessage]:
-        events: list[BookMessage] = msgspec.convert(orjson.loads(self.store.read(key)), BOOK_EVENTS)
+        events: list[BookMessage] = msgspec.json.decode(self.store.read(key), type=BOOK_EVENTS)
         return events

@@ -41,7 +41,7 @@ class Reader(Stage):
         self, store: Store, settings: Settings, in_place: Mapping[Source, PageFile]
     ) -> None:
         self._store, self._settings, self._in_place = store, settings, in_place
-        self.child = Child()
+        self._child = Child()
 
     def handle(self, events: Sequence[PageSent]) -> list[Message]:
         started = monotonic()
@@ -52,13 +52,13 @@ class Reader(Stage):
         return results
 
     def close(self) -> None:
-        self.child.close()
+        self._child.close()
 
     def _read(self, pages: Sequence[PageSent], attempts: int = ATTEMPTS) -> list[Message]:
         tasks = [(page, self._in_place.get(page.source)) for page in pages]
         timeout = self._settings.page_timeout
         try:
-            return self.child.call(read_pages, tasks, self._store, self._settings, timeout=timeout)
+            return self._child.call(read_pages, tasks, self._store, self._settings, timeout=timeout)
         except CrashError as error:
             if len(pages) == 1 and attempts == 1:
                 return _failure(pages[0], f"reading it failed: {error}", "crash")

@@ -1,7 +1,7 @@
 """A bounded cache of pages that have been prepared for analysis."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from tocstream.pipeline.analysis import StudiedPage, study_page
 from tocstream.pipeline.ledger import Ledger
@@ -24,15 +24,11 @@ class Studies:
         return pages
 
     def forget(self, ledger: Ledger) -> None:
-        for key in _layout_keys(ledger):
-            self._pages.pop(key, None)
+        for reading in ledger.readings():
+            self._pages.pop(reading.layout, None)
 
     def _study(self, key: str) -> StudiedPage:
         if key not in self._pages:
             self._pages[key] = study_page(self._library.layout(key))
         self._pages.move_to_end(key)
         return self._pages[key]
-
-
-def _layout_keys(ledger: Ledger) -> Iterable[str]:
-    return (reading.layout for reading in map(ledger.reading, ledger.order) if reading)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from time import monotonic
 
+from tocstream.pipeline import adapt
 from tocstream.pipeline.child import Child, CrashError
 from tocstream.pipeline.pending import Pending
 from tocstream.pipeline.stage import Owns, Publish, Stage
@@ -38,12 +39,10 @@ class Trainer(Stage):
         return book_id in self._due or book_id in running
 
     def handle(self, events: Sequence[SamplesVerified | FinishAdapting]) -> list[Message]:
-        from tocstream.pipeline.adapt import accept
-
         for event in events:
             if isinstance(event, FinishAdapting):
                 self._store.write(book_key(event.book_id, "request"), event.request.encode())
-            if accept(event, self._store, self._settings):
+            if adapt.accept(event, self._store, self._settings):
                 self._pending.add(event.book_id)
                 self._due[event.book_id] = None
         return []
@@ -80,11 +79,9 @@ class Trainer(Stage):
     def _train(
         self, child: Child, book_id: str, attempts: int = ATTEMPTS
     ) -> tuple[list[Message], bool]:
-        from tocstream.pipeline.adapt import step
-
         try:
             arguments = book_id, self._store, self._settings
-            return child.call(step, *arguments, timeout=ROUND_TIMEOUT_SECONDS)
+            return child.call(adapt.step, *arguments, timeout=ROUND_TIMEOUT_SECONDS)
         except CrashError:
             if attempts == 1:
                 raise

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tocstream.pages.files import PageFile
 from tocstream.pages.inputs import BookInput
-from tocstream.pages.languages import split_languages
+from tocstream.pages.languages import check_spelling
 from tocstream.pipeline.adapt import latest_weights
 from tocstream.pipeline.finished import Book
 from tocstream.pipeline.line import Line
@@ -65,7 +65,7 @@ def extract_books(
     progress: Progress | None = None,
 ) -> Generator[Book | TocstreamError, None, None]:
     """Each book in the order given, or what went wrong with it."""
-    split_languages(lang)
+    check_spelling(lang)
     try:
         scratch = tempfile.TemporaryDirectory(prefix="tocstream-")
     except OSError as error:

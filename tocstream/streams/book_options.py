@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from tocstream.pages.languages import split_languages
+from tocstream.pages.languages import check_spelling
 from tocstream.schemas.errors import InputError, TocstreamError
 
 
@@ -20,7 +20,7 @@ def book_language(book: Path, default: str) -> str:
         if misspelt := [key for key in table if key.lower().startswith("lang") and key != "lang"]:
             raise ValueError(f"there is no setting {misspelt[0]!r}")
         options = msgspec.convert(table, BookOptions)
-        return "+".join(split_languages(options.lang or default))
+        return check_spelling(options.lang or default)
     except (FileNotFoundError, NotADirectoryError):
         return default
     except UnicodeDecodeError:

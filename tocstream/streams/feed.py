@@ -1,15 +1,11 @@
 """Page-by-page feeding, for people with their own scanner software and no broker."""
 
-import os
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from io import BytesIO
-from pathlib import Path
 from typing import Self
 
-from tocstream.pages.files import PageFile
 from tocstream.pipeline.finished import Book
 from tocstream.pipeline.library import Library
 from tocstream.pipeline.line import Line
@@ -19,10 +15,11 @@ from tocstream.schemas.events import Alert, BookClosed, DeadLetter
 from tocstream.schemas.record import Record
 from tocstream.schemas.settings import Settings
 from tocstream.schemas.topics import Event
+from tocstream.streams.producer import BookProducer
 from tocstream.streams.sender import BookSender
 
 
-class Feed:
+class Feed(BookProducer):
     """One book that is read while it is being scanned. Use it in a `with` block.
 
     `on_event` is called, on another thread, with each provisional `Record` and each `Alert`.
@@ -38,33 +35,19 @@ class Feed:
     ) -> None:
         self.record: Record | None = None
         """The newest table of contents."""
-        self._lang, self._on_event = lang, on_event
+        self._on_event = on_event
         self._failure: Exception | None = None
         self._changed = threading.Condition()
         self._scratch = tempfile.TemporaryDirectory(prefix="tocstream-")
         self._store = Store(self._scratch.name, durable=False)
+        super().__init__(BookSender(book_id, self._route, self._store), lang)
         self._line = Line(self._store, settings or Settings(), self._route, give_up=self._fail)
         self._line.assign_all()
-        self._sender = BookSender(book_id, self._route, self._store)
         self._close_logged: Future[None] = Future()
-
-    def add_page(self, page_id: str, image: bytes | str | os.PathLike[str]) -> None:
-        """Add a page from an image file or its bytes, or replace the one with this id.
-
-        Pages stand in the natural order of their ids. The call does not wait for the reading.
-        """
-        if isinstance(image, bytes):
-            sources = {page_id: self._sender.upload(BytesIO(image))}
-        else:
-            sources = self._sender.sources({page_id: PageFile(Path(image))}, upload=True)
-        self._sender.send(sources, self._lang)
-
-    def remove_page(self, page_id: str) -> None:
-        self._sender.send({}, self._lang, removed=[page_id])
 
     def finish(self) -> Book:
         """Close the book and wait for its final record. Export it before leaving the block."""
-        self._sender.close()
+        self.close()
         library, book_id = Library(self._store), self._sender.book_id
         with self._changed:
             self._changed.wait_for(lambda: self._failure or self._is_current(library))

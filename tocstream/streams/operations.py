@@ -2,12 +2,11 @@
 
 import time
 from collections.abc import Iterable
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tocstream.pipeline.ledger import Ledger
+from tocstream.pipeline.ledger import Ledger, State
 from tocstream.pipeline.library import Library
 from tocstream.pipeline.store import book_key
 from tocstream.schemas.errors import UsageError
@@ -22,7 +21,7 @@ PRUNED = ("masters", "reader/samples", "reader/notes")
 class BookStatus(Struct, kw_only=True):
     book_id: str
     station: str
-    state: Literal["open", "closing", "final"]
+    state: State
     pages: int
     unread: int
     failed: int
@@ -33,11 +32,10 @@ class BookStatus(Struct, kw_only=True):
 
 def book_status(library: Library, book_id: str) -> BookStatus:
     ledger, record = library.known_ledger(book_id), library.record(book_id)
-    is_final = record is not None and record.status == "final" and ledger.is_complete
     return BookStatus(
         book_id=book_id,
         station=ledger.station,
-        state="final" if is_final else "closing" if ledger.is_closed else "open",
+        state=ledger.state(record),
         pages=len(ledger.order),
         unread=len(ledger.unread),
         failed=sum(isinstance(ledger.outcome(page_id), PageFailed) for page_id in ledger.order),
@@ -83,9 +81,10 @@ def prune(library: Library, days: float) -> Iterable[str]:
     before = (time.time() - days * 86400) * 1e6
     for book_id in library.book_ids():
         keys = [key for part in PRUNED if library.store.exists(key := book_key(book_id, part))]
-        if not keys or library.ledger(book_id).newest_stamp > before:
+        if not keys:
             continue
-        if book_status(library, book_id).state == "final":
+        ledger = library.ledger(book_id)
+        if ledger.newest_stamp <= before and ledger.state(library.record(book_id)) == "final":
             for key in keys:
                 library.store.remove(key)
             yield book_id

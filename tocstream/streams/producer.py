@@ -1,11 +1,14 @@
 """For programs upstream: sending whole books, or pages one by one, to a line."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from io import BytesIO
+from pathlib import Path
 
+from tocstream.pages.files import PageFile
 from tocstream.pages.inputs import BookInput
-from tocstream.pages.languages import split_languages
+from tocstream.pages.languages import check_spelling
 from tocstream.pipeline.store import Store
 from tocstream.schemas.errors import InputError
 from tocstream.streams.book_options import book_language
@@ -18,11 +21,18 @@ class BookProducer:
     """One book of a scanning station. Each call returns once the line has the change safe."""
 
     def __init__(self, sender: BookSender, lang: str) -> None:
-        self._sender, self._lang = sender, "+".join(split_languages(lang))
+        self._sender, self._lang = sender, check_spelling(lang)
 
-    def add_page(self, page_id: str, image: bytes) -> None:
-        """Add a page, or replace the one with this id. Pages stand in the natural order of ids."""
-        self._sender.send({page_id: self._sender.upload(BytesIO(image))}, self._lang)
+    def add_page(self, page_id: str, image: bytes | str | os.PathLike[str]) -> None:
+        """Add a page from an image file or its bytes, or replace the one with this id.
+
+        Pages stand in the natural order of their ids. The call does not wait for the reading.
+        """
+        if isinstance(image, bytes):
+            sources = {page_id: self._sender.upload(BytesIO(image))}
+        else:
+            sources = self._sender.sources({page_id: PageFile(Path(image))}, upload=True)
+        self._sender.send(sources, self._lang)
 
     def remove_page(self, page_id: str) -> None:
         self._sender.send({}, self._lang, removed=[page_id])

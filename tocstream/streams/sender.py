@@ -8,7 +8,6 @@ from itertools import groupby
 from typing import IO, cast
 
 import msgspec
-import orjson
 from msgspec import Struct
 
 from tocstream.pages.decode import decoding, open_bytes
@@ -53,7 +52,7 @@ class BookSender:
         self._unconfirmed: list[tuple[str, Dispatch]] = []
         names = set(store.list(self._key()))
         for name in sorted(name for name in names if name.endswith(".json")):
-            dispatch = msgspec.convert(orjson.loads(store.read(self._key(name))), Dispatch)
+            dispatch = msgspec.json.decode(store.read(self._key(name)), type=Dispatch)
             self._apply(dispatch)
             if f"{name}.confirmed" not in names:
                 self._unconfirmed.append((name, dispatch))

@@ -12,7 +12,7 @@ from time import monotonic
 
 from tocstream.pages.files import PageFile
 from tocstream.pages.inputs import printable
-from tocstream.pages.languages import split_languages
+from tocstream.pages.languages import check_spelling
 from tocstream.pages.order import natural_key
 from tocstream.pipeline.child import Child, CrashError
 from tocstream.pipeline.store import Store, digest
@@ -61,7 +61,7 @@ class Station:
     ) -> None:
         self._folder, self._bus, self._store = folder.resolve(), bus, store
         self._name, self._quiet_seconds = name, quiet_seconds
-        self._lang = "+".join(split_languages(lang))
+        self._lang = check_spelling(lang)
         self._clock = clock
         self._books: dict[Path, _Watched] = {}
         self._unreadable: set[str] = set()

@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from tocstream.pipeline.corrections import MAX_LEVEL
 from tocstream.pipeline.ledger import Ledger
 from tocstream.schemas.errors import InputError
 from tocstream.schemas.events import (
@@ -22,7 +23,6 @@ from tocstream.toc.text import tidy
 from tocstream.web.books import Books, last_operator_stamp
 from tocstream.web.errors import NotFoundError
 
-MAX_LEVEL = 32
 MAX_TITLE_CHARACTERS = 1000
 ADDED = "added-"
 """Begins the id of an entry that an operator added. The browser makes up the rest."""

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal
 
 from msgspec import Struct
 
-from tocstream.pipeline.ledger import Ledger
+from tocstream.pipeline.ledger import Ledger, State
 from tocstream.pipeline.library import Library
 from tocstream.pipeline.store import digest
 from tocstream.schemas.events import PageFailed, PageRead
@@ -34,7 +33,7 @@ class BookView(Struct, kw_only=True):
 
     book_id: str
     station: str
-    state: Literal["open", "closing", "final"]
+    state: State
     revision: int
     logged_revision: int
     corrected: int
@@ -79,11 +78,10 @@ class Books:
     def view(self, book_id: str) -> BookView:
         record = self.library.record(book_id)
         with self.ledger(book_id) as ledger:
-            is_final = record is not None and record.status == "final" and ledger.is_complete
             return BookView(
                 book_id=book_id,
                 station=ledger.station,
-                state="final" if is_final else "closing" if ledger.is_closed else "open",
+                state=ledger.state(record),
                 revision=record.revision if record else 0,
                 logged_revision=ledger.revision,
                 corrected=last_operator_stamp(ledger),

@@ -19,7 +19,7 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from tocstream.exports.formats import ExportOptions
-from tocstream.pages.languages import split_languages
+from tocstream.pages.languages import check_spelling
 from tocstream.pipeline.child import Child, CrashError
 from tocstream.pipeline.library import Library
 from tocstream.pipeline.store import Store
@@ -188,7 +188,7 @@ class Dashboard:
         return response
 
     async def _upload(self, request: web.Request) -> web.Response:
-        lang = "+".join(split_languages(request.query.get("lang") or self._lang))
+        lang = check_spelling(request.query.get("lang") or self._lang)
         with tempfile.TemporaryDirectory(prefix="tocstream-") as scratch:
             paths = await receive(request, Path(scratch), self._max_upload_bytes)
             sender, sources = await self._take_in(paths)

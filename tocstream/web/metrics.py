@@ -22,7 +22,6 @@ from tocstream.schemas.record import Record
 from tocstream.schemas.topics import Event
 from tocstream.streams.bus import Bus
 
-CONTENT_TYPE = prometheus.CONTENT_TYPE_LATEST
 PATIENCE_SECONDS = 1.0
 STALE_SECONDS = 60
 BUCKET_SECONDS = (0.005, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 15, 60, 300)
