@@ -54,6 +54,21 @@ def ids(record):
     return [page.id for page in record.pages]
 
 
+def test_book_that_closed_long_ago_still_takes_a_new_page_and_a_rescan(desk, line, leaves):
+    desk.put_book(leaves[:2])
+    desk.put("book/DONE")
+    desk.wait()
+    desk.wait(86_400)
+    desk.put("book/3.pdf", leaves[2])
+    desk.wait()
+    assert len(line.events("pages")) == 3
+    desk.wait(86_400)
+    desk.put("book/3.pdf", leaves[3])
+    desk.wait(60)
+    desk.wait()
+    assert len(line.events("pages")) == 4
+
+
 def test_marker_closes_the_book_and_the_masters_stay_untouched(desk, line, leaves, sample_record):
     def listing():
         return {

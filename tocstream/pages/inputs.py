@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from tocstream.pages import limits
@@ -31,7 +31,7 @@ class BookInput:
 
 def is_page_file(name: str) -> bool:
     """Whether a file's name, or relative path, is that of a PDF or an image that is not hidden."""
-    return _suffix(name) in PAGE_SUFFIXES and not any(map(_is_hidden, PurePath(name).parts))
+    return _suffix(name) in PAGE_SUFFIXES and not any(map(is_hidden, PurePath(name).parts))
 
 
 def count_pages(file: PageFile) -> int:
@@ -41,6 +41,12 @@ def count_pages(file: PageFile) -> int:
     count = count_frames(file)
     decode_image(PageFile(file.path, count - 1, file.member), color=False)
     return count
+
+
+def name_pages(name: str, file: PageFile, count: int) -> dict[str, PageFile]:
+    """The pages of one file among others, by id."""
+    ids = [name] if count == 1 else [f"{name}#{number}" for number in range(1, count + 1)]
+    return {printable(page_id): replace(file, index=index) for index, page_id in enumerate(ids)}
 
 
 def find_books(paths: Sequence[Path]) -> Iterator[BookInput | InputError]:
@@ -69,7 +75,7 @@ def _folder_books(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[BookIn
     if folder.resolve() in above:  # a link back up
         return
     try:
-        children = [path for path in folder.iterdir() if not _is_hidden(path.name)]
+        children = [path for path in folder.iterdir() if not is_hidden(path.name)]
         folders = {path for path in children if path.is_dir()}
     except OSError as error:
         yield InputError(f"{folder}: {error.strerror}")
@@ -135,13 +141,11 @@ def _members(path: Path) -> dict[str, PageFile]:
 
 def _pages_of(files: dict[str, PageFile]) -> dict[str, PageFile]:
     limits.check_limit(len(files), limits.MAX_PAGES, "pages")
-    pages = {}
+    pages: dict[str, PageFile] = {}
     for name in sorted(files, key=natural_key):
         file = files[name]
         count = _count_quickly(file) if _suffix(name) in MULTI_PAGE_SUFFIXES else 1
-        for index in range(count):
-            page_id = name if count == 1 else f"{name}#{index + 1}"
-            pages[printable(page_id)] = PageFile(file.path, index, file.member)
+        pages |= name_pages(name, file, count)
         limits.check_limit(len(pages), limits.MAX_PAGES, "pages")
     return pages
 
@@ -162,7 +166,7 @@ def _is_single_image(path: Path) -> bool:
     return suffix not in MULTI_PAGE_SUFFIXES or _count_quickly(PageFile(path)) == 1
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in SYSTEM_FOLDERS
 
 

@@ -11,8 +11,9 @@ from tocstream.pages.inputs import (
     ARCHIVE_SUFFIXES,
     count_pages,
     find_books,
+    is_hidden,
     is_page_file,
-    printable,
+    name_pages,
 )
 from tocstream.schemas.errors import InputError
 
@@ -24,13 +25,18 @@ class Sighting:
     """A book as one look found it: a folder of page files, or one file at the top."""
 
     path: Path
-    files: list[Path]
-    is_marked_done: bool
+    names: list[str] | None = None
+    """All the files in the folder. None for a book that is one file."""
+
+    @property
+    def is_marked_done(self) -> bool:
+        return self.names is None or any(name.lower() in MARKERS for name in self.names)
 
     def signatures(self) -> dict[Path, str]:
-        """What changes whenever a file is written."""
-        found = {}
-        for file in self.files:
+        """For each page file, what changes whenever it is written."""
+        names, found = self.names, {}
+        files = [self.path] if names is None else [self.path / n for n in names if is_page_file(n)]
+        for file in files:
             with suppress(FileNotFoundError):
                 status = file.stat()
                 found[file] = f"{status.st_size} {status.st_mtime_ns}"
@@ -41,17 +47,16 @@ def find_sightings(root: Path, on_error: Callable[[OSError], None]) -> Iterator[
     seen = set()
     for name, subfolders, names in os.walk(root, onerror=on_error, followlinks=True):
         folder = Path(name)
-        if folder.resolve() in seen:  # a link back up
+        if (place := folder.resolve()) in seen:  # a link back up
             subfolders.clear()
             continue
-        seen.add(folder.resolve())
-        subfolders[:] = sorted(sub for sub in subfolders if is_page_file(f"{sub}/page.tif"))
-        pages = [folder / name for name in sorted(names) if is_page_file(name)]
+        seen.add(place)
+        subfolders[:] = sorted(sub for sub in subfolders if not is_hidden(sub))
+        names.sort()
         if folder == root:
-            archives = [root / name for name in names if _is_archive(name)]
-            yield from (Sighting(file, [file], True) for file in pages + archives)
-        elif pages:
-            yield Sighting(folder, pages, any(name.lower() in MARKERS for name in names))
+            yield from (Sighting(root / n) for n in names if is_page_file(n) or _is_archive(n))
+        elif any(map(is_page_file, names)):
+            yield Sighting(folder, names)
 
 
 def pages_in(file: Path, is_whole_book: bool) -> dict[str, PageFile]:
@@ -61,9 +66,8 @@ def pages_in(file: Path, is_whole_book: bool) -> dict[str, PageFile]:
         if isinstance(book, InputError):
             raise book
         return book.pages
-    name, count = printable(file.name), count_pages(PageFile(file))
-    return {name if count == 1 else f"{name}#{n + 1}": PageFile(file, n) for n in range(count)}
+    return name_pages(file.name, PageFile(file), count_pages(PageFile(file)))
 
 
 def _is_archive(name: str) -> bool:
-    return Path(name).suffix.lower() in ARCHIVE_SUFFIXES and not name.startswith(".")
+    return Path(name).suffix.lower() in ARCHIVE_SUFFIXES and not is_hidden(name)

@@ -25,7 +25,9 @@ from tocstream.streams.sender import BookSender
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
-CLOSED_POLL_SECONDS = 2.0
+MAX_POLL_SECONDS = 2.0
+CLOSED_POLL_SHARE = 0.1  # of the time that a closed book has been still, between looks at its files
+MAX_CLOSED_POLL_SECONDS = 60.0
 STABLE_SECONDS = 0.5
 REMOVAL_SECONDS = 3.0  # without any change, so that moving a whole book away removes no page
 UNDECODABLE_SECONDS = 10.0  # then the file is sent as it is, to be reported as failed
@@ -39,6 +41,8 @@ class _Watched:
     files: dict[Path, tuple[str, float]] = field(default_factory=dict)
     """Each file's signature, and since when it has had it."""
     undecodable: dict[Path, str] = field(default_factory=dict)
+    names: int | None = None
+    """A hash of the names in its folder."""
     listing: str = ""
     changed_at: float = 0.0
     looked_at: float = float("-inf")
@@ -78,7 +82,7 @@ class Station:
                 if outage is None:
                     log.warning("%s; trying again", error)
                 outage = error
-            stop.wait(min(max(POLL_SECONDS, monotonic() - started), CLOSED_POLL_SECONDS))
+            stop.wait(min(max(POLL_SECONDS, monotonic() - started), MAX_POLL_SECONDS))
 
     def poll(self) -> None:
         """Look once. A book that has gone from the folder stays on the line as it is."""
@@ -105,10 +109,13 @@ class Station:
         self._decoder.close()
 
     def _follow(self, book: _Watched, sighting: Sighting) -> None:
-        now = self._clock()
-        if book.sender is None and now - book.looked_at < CLOSED_POLL_SECONDS:
+        now, names = self._clock(), hash(tuple(sighting.names or ()))
+        # Closed books pile up. Their names cost little to watch, but each file's time is a call.
+        rest = min(CLOSED_POLL_SHARE * (book.looked_at - book.changed_at), MAX_CLOSED_POLL_SECONDS)
+        is_resting = now - book.looked_at < max(rest, MAX_POLL_SECONDS)
+        if book.sender is None and names == book.names and is_resting:
             return
-        book.looked_at = now
+        book.looked_at, book.names = now, names
         lang = book_language(sighting.path, self._lang)
         signatures = {file: f"{mark} {lang}" for file, mark in sighting.signatures().items()}
         if (listing := digest(signatures)) != book.listing:

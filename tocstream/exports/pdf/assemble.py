@@ -133,7 +133,9 @@ def _add_pages(draft: Draft, run: _Run) -> None:
         draft.add_picture(run.picture, run.book.layout(run.page))
     elif run.copied:
         master = run.book.master(run.page)
-        draft.add_pages(open_pdf(master), master.index, master.index + run.copied - 1)
+        source = open_pdf(master)
+        assert source is not None
+        draft.add_pages(source, master.index, master.index + run.copied - 1)
     else:
         draft.add_blank()
 
