@@ -35,6 +35,8 @@ BUFFER_EVENTS = 1024  # its top fifth must hold a poll of each partition, or all
 
 
 class _App(faust.App):
+    logger = logging.getLogger("faust.app")  # or its chatter would count as ours
+
     def _create_directories(self) -> None:
         """We have no tables, and the working directory may not be ours to write in."""
 
