@@ -9,7 +9,8 @@ from tocstream.pipeline.alarms import Alarms
 from tocstream.pipeline.analysis import analyse_book, classify_page, load_models
 from tocstream.pipeline.ledger import Ledger
 from tocstream.pipeline.library import Library
-from tocstream.pipeline.record import build_record, cut_depth
+from tocstream.pipeline.links import cut_depth
+from tocstream.pipeline.record import build_record
 from tocstream.pipeline.review import Review, publish_changes
 from tocstream.pipeline.stage import Publish
 from tocstream.pipeline.studies import Studies
@@ -59,10 +60,6 @@ class Composer:
             self._report(review, publish, is_final)
         if is_final:
             self._studies.forget(ledger)
-
-    def forget_books(self) -> None:
-        """Drop what another owner of a book may have changed."""
-        self.alarms.forget()
 
     def _classify(self, ledger: Ledger, arrival: PageRead) -> PageClassified:
         sent = arrival.sent
