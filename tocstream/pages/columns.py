@@ -14,6 +14,7 @@ CELL = 0.5
 MIN_GUTTER = 1.5
 GUTTER_HEIGHT = 6
 """Of the text on each side of it, without the space between lines: about five lines."""
+LARGE_LETTER = 1.6
 COLUMN_WIDTH = 16
 COLUMN_FILL = 0.1
 """The least share of a column's box that its letters' boxes cover."""
@@ -44,8 +45,9 @@ def find_columns(letters: Marks, unit: float, gutter: int | None = None) -> list
 
 def _tallest_gutter(letters: Marks, unit: float) -> tuple[float, float] | None:
     """The top and bottom of the channel of paper that has the most text on both its sides."""
-    left, top, _, _ = mk.enclosing(letters)
-    cells = np.rint((letters - (left, top, left, top)) / (CELL * unit)).astype(int)
+    boxes = _widened(letters, unit)
+    left, top, _, _ = mk.enclosing(boxes)
+    cells = np.rint((boxes - (left, top, left, top)) / (CELL * unit)).astype(int)
     filled = np.zeros(cells[:, [BOTTOM, RIGHT]].max(axis=0) + 1, np.uint8)
     for x0, y0, x1, y1 in cells.tolist():
         filled[y0:y1, x0:x1] = 1
@@ -61,6 +63,12 @@ def _tallest_gutter(letters: Marks, unit: float) -> tuple[float, float] | None:
     return top + start * CELL * unit, top + end * CELL * unit
 
 
+def _widened(letters: Marks, unit: float) -> Marks:
+    """Large type has wide spaces, which are no gutters."""
+    extra = (np.maximum(mk.heights(letters) - LARGE_LETTER * unit, 0) / 2).astype(np.int32)
+    return letters + extra[:, None] * np.array([-1, 0, 1, 0], np.int32)
+
+
 def _runs(values: NDArray[np.uint8], blocked: NDArray[np.bool_]) -> NDArray[np.int32]:
     """Sums down each column, that start afresh wherever it is blocked."""
     sums = values.cumsum(axis=0, dtype=np.int32)
@@ -69,7 +77,8 @@ def _runs(values: NDArray[np.uint8], blocked: NDArray[np.bool_]) -> NDArray[np.i
 
 def _parts(letters: Marks, unit: float) -> list[Marks]:
     """From the left, the groups of letters that paper divides from top to bottom."""
-    cuts = mk.gaps(letters[:, LEFT], letters[:, RIGHT], (MIN_GUTTER - CELL) * unit)[:, 0]
+    boxes = _widened(letters, unit)
+    cuts = mk.gaps(boxes[:, LEFT], boxes[:, RIGHT], (MIN_GUTTER - CELL) * unit)[:, 0]
     sides = np.searchsorted(cuts, letters[:, LEFT])
     return [letters[sides == side] for side in np.unique(sides)]
 

@@ -15,10 +15,11 @@ MIN_SPECKS, SPECKS_A_LETTER = 60, 12
 """A cloud of specks is pale print if it has so many, and so many for each whole letter in it."""
 MIN_WIDTH = 1.5
 """Of the cloud's height."""
-BLUR = 1 / 40
-"""Of the cloud's height, which makes it about half a stroke."""
-GROW = 3
-FULL_INK_QUANTILE = 0.85
+BLUR = 1 / 50
+"""Of the cloud's height."""
+GROWTH = np.ones((2, 2), np.uint8)
+"""Lets the smallest specks count."""
+FULL_INK_QUANTILE = 0.87
 
 
 def fill_pale_print(gray: Pixels, marks: mk.Marks, letter: float) -> bool:
@@ -31,7 +32,7 @@ def fill_pale_print(gray: Pixels, marks: mk.Marks, letter: float) -> bool:
         least = max(MIN_SPECKS, SPECKS_A_LETTER * mk.within(letters, cloud).sum())
         if mk.within(specks, cloud).sum() >= least:
             area = gray[top:bottom, left:right]
-            ink = 255 - cv2.erode(area, np.ones((GROW, GROW), np.uint8)).astype(np.float32)
+            ink = 255 - cv2.erode(area, GROWTH).astype(np.float32)
             density = cv2.GaussianBlur(ink, (0, 0), BLUR * len(area))
             full = max(float(np.quantile(density, FULL_INK_QUANTILE)), 1)
             area[:] = 255 - np.minimum(density / full, 1) * 255

@@ -25,10 +25,13 @@ WIDEST_STEM_EMS = 0.28
 PLAIN_QUANTILE = 0.4
 BOLD_STEM = 1.26
 """Times the stem that the page's plain text would have at the same size."""
+THINNEST_BOLD_EMS = 0.102
+"""Beside a light face, a regular one is not bold yet."""
 STEM_GROWTH = 0.75
 """Stems grow with this power of the size, since ink spreads as much in small type as in large."""
 PLAIN_STEM_EMS, PLAIN_PRIOR_STEMS = 0.095, 40
 """What is assumed of plain text, and how many measured stems that assumption is worth."""
+UNDERLINE_EMS, UNDERLINED_SHARE = (0.06, 0.25), 0.8
 ITALIC_LEAN = 0.11
 LEAD_COST = 2.0
 """The evidence needed to set only the opening words of a line apart, in stems."""
@@ -68,11 +71,23 @@ def measure_faces(scan: Scan, lines: list[TextLine]) -> list[list[Face]]:
     plain = np.quantile(weights, PLAIN_QUANTILE, weights=stems, method="inverted_cdf")
     faces = []
     for strokes in measured:
-        bold = _opening((strokes.weight - plain) / math.log(BOLD_STEM) - 1, strokes.stems)
+        thinnest = math.log(THINNEST_BOLD_EMS * strokes.size ** (1 - STEM_GROWTH))
+        least = max(plain + math.log(BOLD_STEM), thinnest)
+        bold = _opening((strokes.weight - least) / math.log(BOLD_STEM), strokes.stems)
         italic = _opening(strokes.lean / ITALIC_LEAN - 1, strokes.stems)
         count = len(strokes.stems)
         faces.append([Face(strokes.size, word < bold, word < italic) for word in range(count)])
     return faces
+
+
+def is_underlined(scan: Scan, line: TextLine, size: float) -> bool:
+    """Whether a rule runs close under the line, and ends where the line does."""
+    left, _, right, _ = line.box
+    baseline, reach = sum(line.baseline) / 2, round(2 * size)
+    top, bottom = (round(baseline + ems * size) for ems in UNDERLINE_EMS)
+    inked = scan.ink[top:bottom].any(axis=0)
+    runs_on = inked[right + reach : right + 2 * reach].any()
+    return right - left > reach and inked[left:right].mean() > UNDERLINED_SHARE and not runs_on
 
 
 def _opening(evidence: NDArray[np.float64], stems: NDArray[np.float64]) -> int:

@@ -2,7 +2,7 @@
 
 from tocstream.pages.images import POINTS_PER_INCH
 from tocstream.pages.scan import PixelBox, Scan, TextLine
-from tocstream.pages.typeface import measure_faces
+from tocstream.pages.typeface import is_underlined, measure_faces
 from tocstream.schemas.layout import LAYOUT_VERSION, Box, Layout, Line, Span
 
 
@@ -17,11 +17,13 @@ def make_layout(scan: Scan, lines: list[TextLine], *, reader_words: int = 0) -> 
     lines = [line for line in lines if line.words]
     typeset = []
     for line, faces in zip(lines, measure_faces(scan, lines), strict=True):
+        font = "underlined" if is_underlined(scan, line, faces[0].size) else ""
         spans = [
             Span(
                 text=word.text + " ",
                 box=points(word.box),
                 size=round(float(face.size) * unit, 1),
+                font=font,
                 bold=face.bold,
                 italic=face.italic,
                 confidence=float(word.confidence),

@@ -38,6 +38,8 @@ _BEST_FEW = 8  # headings
 _CLASSIC = 0.7  # probability
 _CLASSIC_TIMES = 3  # pages
 _CLASSIC_SPACE = 1.8  # ems
+_SURE = 0.5  # probability
+_LARGER, _LARGEST_LISTED = 1.12, 0.95  # times the size at this quantile
 _LISTED_STYLE = 0.55  # of the rows in a style
 
 
@@ -105,11 +107,29 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
             section.in_listed_style = bool(share[n] >= _LISTED_STYLE)
     sections = without_strays(in_reading_order(sections), evidence.body)
     sections = without_cover(sections, evidence.contents)
+    sections = _with_parts_marked(sections)
     if any(page.scanned for page in evidence.body.pages):
         for section, title in zip(sections, mend_numbers(s.title for s in sections), strict=True):
             if title != section.title:
                 section.title, section.number = title, parse_number(title)
     return sections
+
+
+def _with_parts_marked(sections: list[Section]) -> list[Section]:
+    """The contents' top level may be unreadable, such as when it is printed in a pale colour."""
+    sizes = [s.heading.style.size for s in sections if s.run == 0 and s.heading]
+    least = _LARGER * np.quantile(sizes, _LARGEST_LISTED) if sizes else np.inf
+    larger = [
+        s
+        for s in sections
+        if s.run is None and s.heading and s.heading.style.size > least and s.probability > _SURE
+    ]
+    if len(larger) < _CLASSIC_TIMES:
+        return sections
+    for section in larger:
+        section.above_listed = True
+        section.position = (section.position[0], -np.inf)
+    return in_reading_order(sections)
 
 
 def _threshold(scores: np.ndarray) -> float:

@@ -12,14 +12,16 @@ from tocstream.toc.numerals import Label, Number, parse_number
 from tocstream.toc.page import PLAIN, StudiedPage
 from tocstream.toc.passages import Passage
 from tocstream.toc.rows import Row, Style
+from tocstream.toc.sizes import snap_sizes
 from tocstream.toc.text import fold, join_rows
+from tocstream.toc.vocabulary import DIVISION_OF
 
 LONGEST_HEADING = 4  # rows
 _LONGEST_TITLE = 260  # characters
+PROSE = 45  # characters in a row of running text, at least
+_PROSE_WEIGHT = 4
 _LARGER = 1.06  # times the body size
 _TOP_OF_PAGE = 0.45
-_SIZE_CLASS = 0.09
-"""Sizes measured on scans are one size when they differ by less than this share."""
 _CENTRED = 1.5  # ems off centre
 _SET_APART = 1.15  # times the page's line spacing
 _TITLE_UNDER_NUMBER = 7.0  # ems at most
@@ -87,12 +89,12 @@ class Body:
 
 def survey(pages: Sequence[StudiedPage]) -> Body:
     """Compare the pages with each other."""
-    styles = _style_classes(pages)
+    styles = snap_sizes(page.characters for page in pages if page.scanned)
     characters: Counter[Style] = Counter()
     for page in pages:
         for style, count in page.characters.items():
             characters[styles.get(style, style)] += count
-    body = max(characters, key=characters.__getitem__, default=PLAIN)
+    body = _body_style(pages, characters, styles)
     folios = best_path([page.folios for page in pages])
     labels = fill_labels(folios)
     pages_labelled = defaultdict(list)
@@ -107,23 +109,17 @@ def survey(pages: Sequence[StudiedPage]) -> Body:
     return Body(pages, body, characters, labels, dict(pages_labelled), furniture, headings)
 
 
-def _style_classes(pages: Sequence[StudiedPage]) -> dict[Style, Style]:
-    """Snap the noisy sizes of scanned text to the nearest common size."""
-    measured: Counter[Style] = Counter()
+def _body_style(
+    pages: Sequence[StudiedPage], characters: Counter[Style], styles: dict[Style, Style]
+) -> Style:
+    """That of most of the prose, though tables may hold more text."""
+    prose: Counter[Style] = Counter()
     for page in pages:
-        if page.scanned:
-            measured.update(page.characters)
-    sizes: Counter[float] = Counter()
-    for style, count in measured.items():
-        sizes[style.size] += count
-    peaks: list[float] = []
-    for size, _ in sizes.most_common():
-        if all(abs(size / peak - 1) > _SIZE_CLASS for peak in peaks):
-            peaks.append(size)
-    return {
-        style: style._replace(size=min(peaks, key=lambda peak: abs(style.size / peak - 1)))
-        for style in measured
-    }
+        for passage in page.passages:
+            first = passage.rows[0]
+            if len(passage.rows) > 1 and len(first.text) > PROSE and not first.beside:
+                prose[styles.get(first.style, first.style)] += len(passage.rows) * len(first.text)
+    return max(characters, key=lambda s: _PROSE_WEIGHT * prose[s] + characters[s], default=PLAIN)
 
 
 def _headings_on(
@@ -151,8 +147,14 @@ def _headings_on(
             )
             heading.run_in = rows is not passage.rows
             heading.furniture = id(first) in furniture
-            heading.stands_out = not heading.furniture and _stands_out(heading, body, page.spacing)
-            if headings and _is_title_of(headings[-1], heading, body):
+            above = headings[-1] if headings and headings[-1].order == order - 1 else None
+            apart = _is_apart(heading, page.spacing) or (
+                above is not None and _is_display(above, body)
+            )
+            heading.stands_out = not heading.furniture and _stands_out(heading, body, apart)
+            if headings and (
+                _is_title_of(headings[-1], heading, body) or _is_number_of(above, heading)
+            ):
                 heading = _join(headings.pop(), heading)
             headings.append(heading)
     return headings
@@ -167,7 +169,18 @@ def _runs_on(passage: Passage, following: Passage | None, spacing: float) -> boo
     return full and 0 < following.above < spacing * row.style.size * _SET_APART
 
 
-def _stands_out(heading: Heading, body: Style, spacing: float) -> bool:
+def _is_apart(heading: Heading, spacing: float) -> bool:
+    return not 0 < heading.passage.above < spacing * heading.style.size * _SET_APART
+
+
+def _is_display(heading: Heading, body: Style) -> bool:
+    """A subheading directly under such a one needs no space above it."""
+    marked = heading.style.bold or heading.style.size > body.size * _LARGER
+    return marked and heading.stands_out and not heading.run_in
+
+
+def _stands_out(heading: Heading, body: Style, apart: bool) -> bool:
+    """`apart` says that it does not read on from the text above."""
     style, passage, text = heading.style, heading.passage, heading.text
     if len(text) == 1 and text.isascii() and not text.isdecimal() and text not in "IVX":
         return False  # a drop capital, or a letter of an index
@@ -181,7 +194,6 @@ def _stands_out(heading: Heading, body: Style, spacing: float) -> bool:
         return True
     if text[0].islower() or not text[0].isalnum() or style.size < 0.7 * body.size:
         return False
-    apart = not 0 < passage.above < spacing * style.size * _SET_APART
     if style.italic or style.color != body.color or text.isupper() or style.font != body.font:
         return apart or heading.number is not None
     short = len(heading.rows) <= 2 and (text[-1] not in ".,;" or len(text) < 50)
@@ -193,7 +205,7 @@ def _is_title_of(above: Heading, title: Heading, body: Style) -> bool:
     number = above.number
     if not number or number.end < len(above.text) or above.furniture or above.run_in:
         return False
-    if title.run_in or title.furniture or title.order != above.order + 1:
+    if title.run_in or title.furniture or above.following is not title.passage:
         return False
     if title.number and (title.number.division or len(title.number.path) > 1):
         return False
@@ -209,9 +221,17 @@ def _is_title_of(above: Heading, title: Heading, body: Style) -> bool:
     return near and displayed and (above.style.size > body.size * _LARGER or number.form == "I")
 
 
+def _is_number_of(above: Heading | None, numeral: Heading) -> bool:
+    """Whether "CHAPTER" stands on one row and "FIVE" on the next."""
+    if not above or above.text.lower() not in DIVISION_OF or numeral.run_in:
+        return False
+    number = parse_number(text := f"{above.text}\t{numeral.text}")
+    return number is not None and number.end == len(text)
+
+
 def _join(number: Heading, title: Heading) -> Heading:
     title.text, title.key = f"{number.text}\t{title.text}", number.key + title.key
     title.number, title.order = parse_number(title.text), number.order
-    title.rows, title.stands_out = number.rows + title.rows, True
+    title.rows, title.stands_out, title.furniture = number.rows + title.rows, True, False
     title.passage = Passage(title.passage.rows, number.passage.above, title.passage.margins)
     return title

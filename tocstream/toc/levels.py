@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
 from math import log
 
+from tocstream.toc.contents import PrintedEntry
 from tocstream.toc.sections import Section
 
 Contains = Callable[[int, int], float]
@@ -45,7 +46,7 @@ def assign_levels(sections: Sequence[Section], contains: Contains) -> None:
 def _is_framework(section: Section) -> bool:
     """Parts and chapters count as listed: contents often print them where they cannot be read."""
     major = section.number is not None and section.number.division in ("part", "chapter")
-    return major or section.run == 0 or section.bookmark_level is not None
+    return major or section.run == 0 or section.above_listed or section.bookmark_level is not None
 
 
 def _rank(section: Section, listed_chapters: set[int], kinds: Counter[Hashable]) -> int:
@@ -136,19 +137,43 @@ def _settled(above: Section, below: Section) -> bool | None:
     """What needs no weighing: bookmarks, dotted numbers, a clear indent, or the same style."""
     if above.bookmark_level and below.bookmark_level:
         return above.bookmark_level < below.bookmark_level
+    if above.above_listed != below.above_listed:
+        return above.above_listed
     a, b = above.number, below.number
     if a and b and a.form == b.form and len(b.path) > 1:
         if len(a.path) > 1:
             return len(b.path) > len(a.path) and b.path[: len(a.path)] == a.path
         if a.path[0] == b.path[0] and not b.division:
             return True
+    if a and b and len(a.path) > len(b.path) == 1 and _is_item(below, a.path[0], above):
+        return True
+    alike = above.heading and below.heading and above.heading.kind == below.heading.kind
     if above.printed and below.printed and above.run == below.run:
         indent = (below.printed.indent - above.printed.indent) / below.printed.style.size
         plain = not (a or above.printed.centred or below.printed.centred)
-        return True if plain and not b and _CLEAR_INDENT < indent < 4 * _CLEAR_INDENT else None
-    if above.heading and below.heading and above.heading.kind == below.heading.kind:
+        if plain and not b and _CLEAR_INDENT < indent < 4 * _CLEAR_INDENT:
+            return True
+        flush = abs(indent) < _CLEAR_INDENT / 2
+        return False if flush and (alike or _print_alike(above.printed, below.printed)) else None
+    return False if alike or _are_apart(above, below) else None
+
+
+def _print_alike(a: PrintedEntry, b: PrintedEntry) -> bool:
+    def look(entry: PrintedEntry) -> Hashable:
+        number = entry.number
+        scheme = number and (number.form, number.division, len(number.path))
+        return entry.style[1:], entry.title.isupper(), entry.label is None, scheme
+
+    return look(a) == look(b) and _SAME_SIZE < a.style.size / b.style.size < 1 / _SAME_SIZE
+
+
+def _is_item(section: Section, chapter: int, above: Section) -> bool:
+    """Whether a plain number counts a list within a subsection, and not the next chapter."""
+    number, a, b = section.number, above.heading, section.heading
+    if not (number and a and b) or _is_framework(section) or number.division:
         return False
-    return False if _are_apart(above, below) else None
+    is_next = number.form != "1" or number.path[0] == chapter + 1
+    return b.style.size <= a.style.size and (b.run_in or not is_next)
 
 
 def _are_apart(above: Section, below: Section) -> bool:

@@ -16,7 +16,8 @@ _HEADING_SPACING = 1.65
 _LETTER_WIDTH = 0.55
 _PITCH_SLACK = 1.12  # times the page's usual distance between baselines
 _SAME_SIZE = 0.04
-_SAME_SCANNED_SIZE = 0.15
+_SAME_SCANNED_SIZE = 0.12
+_BULLETS = "•◦▪■●‣"
 
 
 class Passage(Struct, gc=False):
@@ -76,8 +77,8 @@ def _continues(passage: Passage, row: Row, body: Style, spacing: float, toleranc
     stands_out = style.bold or size > body.size * (1 + tolerance) or last.text.isupper()
     if step > max(spacing * _PITCH_SLACK, _HEADING_SPACING if stands_out else 0):
         return False
-    if stands_out and row.beside > last.beside:
-        return False  # a table's first row under a heading
+    if row.text[0] in _BULLETS or (stands_out and row.beside > last.beside):
+        return False  # the start of a list or a table
     if row.text[0].islower() and len(passage.rows) > 1:
         return True
     if row.lead and (not stands_out or row.style.bold) and not row.text[0].islower():
@@ -88,6 +89,8 @@ def _continues(passage: Passage, row: Row, body: Style, spacing: float, toleranc
     if not row.text[0].islower() and parse_number(row.text) and (stands_out or not full):
         return open_ended and last.text[-1] != ":"
     if stands_out:
+        if not (full or open_ended) and row.right > passage.margins[1] - size > last.right:
+            return False  # a heading would have wrapped later
         alike = style.color == row.style.color and last.text.isupper() == row.text.isupper()
         return (alike and style.italic == row.style.italic) or full or open_ended
     if style.italic != row.style.italic and len(passage.rows) == 1:

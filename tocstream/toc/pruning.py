@@ -5,9 +5,9 @@ from collections.abc import Hashable
 from string import digits
 
 from tocstream.toc.body import Body, Heading
-from tocstream.toc.sections import Section, printed_depth
+from tocstream.toc.sections import Section, printed_levels
 from tocstream.toc.text import fold
-from tocstream.toc.vocabulary import OPENING_SECTION
+from tocstream.toc.vocabulary import ADMONITION, OPENING_SECTION
 from tocstream.toc.witnesses import Contents
 
 _COVER_PAGES = 4
@@ -73,7 +73,7 @@ def without_strays(sections: list[Section], body: Body) -> list[Section]:
 def _is_scrap(heading: Heading, body: Body) -> bool:
     """On a scan, a speck or a lone line of prose is easily measured as large or bold."""
     text = heading.text
-    if text[0] == "(" and text[-1] == ")":
+    if (text[0] == "(" and text[-1] == ")") or ADMONITION.fullmatch(heading.key):
         return True  # an equation's number, or an aside
     if not body.pages[heading.page].scanned or (heading.number and heading.number.form != "A"):
         return False
@@ -103,13 +103,13 @@ def without_skipped(sections: list[Section]) -> list[Section]:
     found = [section.heading is not None for section in sections if section.run == 0]
     if sum(found) < len(found) / 2:
         return sections  # the listed headings are unknown, so none can be said to be unlike them
-    depth = printed_depth(sections)
+    levels, depth = printed_levels(sections)
     kept = []
     dropped_level = None
-    for section in sections:
+    for section, level in zip(sections, levels, strict=True):
         if dropped_level is not None and section.level <= dropped_level:
             dropped_level = None
-        if section.run == 0 or section.level > depth or _belongs(section):
+        if section.run == 0 or level > depth or _belongs(section):
             if dropped_level is None or section.run == 0:
                 kept.append(section)
         elif dropped_level is None:
@@ -119,7 +119,7 @@ def without_skipped(sections: list[Section]) -> list[Section]:
 
 def _belongs(section: Section) -> bool:
     number = section.number
-    if section.in_listed_style or section.run is not None:
+    if section.in_listed_style or section.above_listed or section.run is not None:
         return True
     if number:
         major = len(number.path) > 1 or number.division in ("part", "chapter", "appendix")

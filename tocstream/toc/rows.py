@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from operator import attrgetter
+from statistics import fmean
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ _HANGING_NUMBER = 7.0
 _LONGEST_NUMBER = 14  # characters
 _DROP_CAPITAL = 1.7  # times the size of the rest of its row
 _SMALLEST_TYPE = 0.5  # points
+_SIDE_HEADS, _LONG_ROW = 2, 30  # on a page; characters
 _COLUMN_ROWS = 5
 _COLUMN_WIDTH = 0.17  # of the page
 
@@ -54,6 +56,8 @@ class Row(Struct, gc=False):
     column: int = 0
     beside: int = 0
     """How many other rows share its baseline and its column."""
+    confidence: float = 1.0
+    """The OCR's, as a mean over its words."""
 
 
 _baseline, _left = attrgetter("baseline"), attrgetter("left")
@@ -67,8 +71,12 @@ def find_bands(layout: Layout) -> list[list[Row]]:
         if line.horizontal:
             for part in _split_at_gaps(line) if scanned else (line,):
                 if row := _read_line(part, drawn):
+                    if scanned:
+                        row.confidence = fmean([span.confidence for span in part.spans])
                     pieces.append(row)
-    return [band if len(band) == 1 else _join_pieces(band) for band in group_by_baseline(pieces)]
+    bands = [band if len(band) == 1 else _join_pieces(band) for band in group_by_baseline(pieces)]
+    _part_side_heads(bands)
+    return bands
 
 
 def group_by_baseline(rows: list[Row]) -> list[list[Row]]:
@@ -182,8 +190,23 @@ def _append(row: Row, piece: Row, space: str) -> None:
     if len(piece.text.strip(" .")) > len(row.text) or not any(map(str.isalpha, row.text)):
         row.style = piece.style
     row.text += (space or " " * (row.text[-1].isdecimal() and piece.text[0].isalpha())) + piece.text
+    row.confidence = min(row.confidence, piece.confidence)
     row.top, row.bottom = min(row.top, piece.top), max(row.bottom, piece.bottom)
     row.right, row.drawn = max(row.right, piece.right), piece.drawn
+
+
+def _part_side_heads(bands: list[list[Row]]) -> None:
+    """A heading in the margin may stand so near to its text that it passes for opening words."""
+    led = [(band, lead) for band in bands if (lead := band[0].lead) and lead.style.bold]
+    if len(led) < _SIDE_HEADS:
+        return
+    starts = Counter(round(band[0].left) for band in bands if len(band[0].text) > _LONG_ROW)
+    edge = max(starts, key=lambda x: starts[x - 1] + starts[x] + starts[x + 1], default=0)
+    outside = [(b, lead) for b, lead in led if -1 < edge - lead.right < _TAB * 2 * lead.style.size]
+    for band, lead in outside if len(outside) >= _SIDE_HEADS else ():
+        if text := band[0].text[len(lead.text) :].strip():
+            plain = next(b[0].style for b in bands if round(b[0].left) == edge)
+            band[:1] = lead, replace(band[0], text=text, left=edge, lead=None, style=plain)
 
 
 def reading_order(bands: list[list[Row]], width: float) -> list[Row]:

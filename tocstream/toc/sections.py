@@ -10,10 +10,11 @@ from tocstream.toc.linking import FOUND, SURE, Place
 from tocstream.toc.numerals import Number, parse_number
 from tocstream.toc.rows import Row
 from tocstream.toc.text import fold, tidy
-from tocstream.toc.vocabulary import CONTENTS_TITLE, standard_kind
+from tocstream.toc.vocabulary import CONTENTS_TITLE, NUMBER_WORDS, standard_kind
 from tocstream.toc.witnesses import Contents, Linked, Run
 
-_EXCEPTIONS = 0.04  # of the printed entries
+_WELL_READ = 0.8  # confidence
+_EXCEPTIONS = 0.1  # of the printed entries
 
 
 @dataclass(eq=False)
@@ -35,6 +36,8 @@ class Section:
     style_probability: float = 0.0
     in_listed_style: bool = False
     """Most headings that look like this one are in the printed contents."""
+    above_listed: bool = False
+    """It is set larger than the headings that the printed contents list."""
     bookmark_level: int | None = None
     level: int = 1
     confidence: float = 0.0
@@ -94,6 +97,7 @@ def _sections_of(body: Body, entries: list[Linked], run: int) -> Iterable[Sectio
             position = (heading.page, heading.order)
         elif place and place.page != position[0]:
             position = (place.page, -1.0)
+
         title = _title(entry, place, body.pages[linked.source].scanned)
         yield Section(
             tidy(title), parse_number(title), place.page if place else None, position, heading,
@@ -106,11 +110,13 @@ def _title(entry: PrintedEntry, place: Place | None, scanned: bool) -> str:
     heading = place.heading if place else None
     if not (place and heading) or heading.furniture or heading.run_in:
         return entry.title
+    if min(row.confidence for row in heading.rows) < _WELL_READ:
+        return entry.title
     # OCR reads a heading better than a row of the contents, unless it lost letters there.
     fuller = scanned and 0 <= len(heading.key) - len(fold(entry.title)) < len(heading.key) / 2
     if place.similarity <= SURE:
         return heading.text if fuller and fold(entry.title) not in heading.key else entry.title
-    if entry.number and not heading.number:
+    if entry.number and (not heading.number or heading.number.text.lower() in NUMBER_WORDS):
         return entry.title
     return heading.text if scanned or heading.key.endswith(fold(entry.title)) else entry.title
 
@@ -163,7 +169,14 @@ def in_reading_order(sections: list[Section]) -> list[Section]:
     return [next(slots) if section.run == 0 else section for section in ordered]
 
 
-def printed_depth(sections: Iterable[Section]) -> int:
-    """How deep the main contents go, but for a few exceptions; 0 without any."""
-    levels = sorted(section.level for section in sections if section.run == 0)
-    return levels[int(len(levels) * (1 - _EXCEPTIONS))] if levels else 0
+def printed_levels(sections: Sequence[Section]) -> tuple[list[int], int]:
+    """The level that each section would have in the main contents, and how deep those go but for
+    a few exceptions, which is 0 without any."""
+    levels: list[int] = []
+    ancestors: list[Section] = []
+    for section in sections:
+        del ancestors[section.level - 1 :]
+        levels.append(1 + sum(above.run == 0 for above in ancestors))
+        ancestors.append(section)
+    listed = sorted(n for n, section in zip(levels, sections, strict=True) if section.run == 0)
+    return levels, listed[int(len(listed) * (1 - _EXCEPTIONS))] if listed else 0

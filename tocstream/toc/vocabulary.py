@@ -74,6 +74,8 @@ STANDARD_SECTION = re.compile(
     _any_of(
         "abstract introduction preface foreword prologue epilogue (?:executive)?summary background"
         " (?:materialsand)?methods? methodology results? discussion conclusions? relatedwork"
+        " (?:conflicts?of|competing)interests? authors?(?:contributions?|details|information)"
+        " funding abbreviations (?:data|code)availability(?:statement)? limitations"
         " overview glossary signatures? einleitung einfuhrung vorwort zusammenfassung fazit"
         " resume avantpropos introduccion prologo prefacio resumen conclusiones"
     )
@@ -88,6 +90,14 @@ BACK_SECTION = re.compile(
     )
 )
 """These three match whole folded titles that most documents of a kind share."""
+
+ADMONITION = re.compile(
+    _any_of(
+        "note tip hint caution warning danger important notice attention hinweis tipp achtung"
+        " warnung wichtig remarque astuce avertissement nota sugerencia aviso atencion importante"
+    )
+)
+"""Matches the whole folded label of an aside."""
 
 CAPTION = re.compile(
     r"(?:{})\.?\s*(?:[A-Z]?[.\-–]?\d|(?-i:[IVX]+\b))".format(

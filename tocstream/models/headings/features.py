@@ -8,7 +8,7 @@ from math import log1p
 import numpy as np
 
 from tocstream.models.headings.forest import Matrix
-from tocstream.toc.body import Body, Heading
+from tocstream.toc.body import PROSE, Body, Heading
 from tocstream.toc.vocabulary import (
     CAPTION,
     CONTINUED,
@@ -41,7 +41,6 @@ FORM_CODES = {"1": 1, "I": 2, "A": 3, "1)": 4, "A)": 5, "I)": 5, "a": 6, "i": 6,
 DIVISION_RANKS = {"": 0} | {name: len(DIVISIONS) - n for n, name in enumerate(DIVISIONS)}
 _SYMBOLS = str.maketrans("", "", '=<>{}[]_*@#$%\\|+;"')
 _FAR = 8.0  # lines or passages: any more counts the same
-_PROSE = 45  # characters in a row of running text, at least
 
 
 def heading_features(body: Body, headings: Sequence[Heading]) -> Matrix:
@@ -67,7 +66,7 @@ class _Prose:
     def __init__(self, body: Body, index: int) -> None:
         page = body.pages[index]
         lengths = [
-            len(p.rows) if len(p.rows[0].text) > _PROSE and not p.rows[0].beside else 0
+            len(p.rows) if len(p.rows[0].text) > PROSE and not p.rows[0].beside else 0
             for p in page.passages
         ]
         self.rows = sum(lengths)
@@ -124,7 +123,7 @@ def _type(heading: Heading, body: Body, total: int, prose: _Prose) -> tuple[floa
         style.bold,
         style.italic,
         style.color != plain.color,
-        style.font != plain.font,
+        (style.font, style.bold, style.italic) != (plain.font, plain.bold, plain.italic),
         heading.run_in,
         heading.rows[0].lead is not None,
         body.characters[style] / total,

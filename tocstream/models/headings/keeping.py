@@ -6,7 +6,7 @@ import numpy as np
 
 from tocstream.models.headings.forest import Matrix
 from tocstream.toc.linking import SURE
-from tocstream.toc.sections import Section, printed_depth
+from tocstream.toc.sections import Section, printed_levels
 
 FEATURES = (
     "listed",
@@ -33,17 +33,17 @@ def _looks(section: Section) -> tuple[float, float, float]:
 
 def keeping_features(sections: Sequence[Section]) -> Matrix:
     """One row of `FEATURES` for each section. Levels must have been assigned."""
-    depth = printed_depth(sections)
+    levels, depth = printed_levels(sections)
     rows = [
         (
             0 if section.run is None else 1 if section.run else 2,
             section.place.similarity if section.place else -1,
             bool(section.place and section.place.labelled),
             *_looks(section),
-            section.level > depth if depth else _NO_CONTENTS,
+            level > depth if depth else _NO_CONTENTS,
             section.number is not None,
             section.standard,
         )
-        for section in sections
+        for section, level in zip(sections, levels, strict=True)
     ]
     return np.array(rows, np.float32).reshape(-1, len(FEATURES))

@@ -61,7 +61,8 @@ class Row:
             )
         )
         is_clear = self.hesitation < DIRT_HESITATION * self.symbols
-        return letters > 0 and (is_clear or confirmed >= MIN_CONFIRMED_SHARE * letters)
+        is_blot = letters == 1 and not any(word.text.isalnum() for word in self.readings)
+        return letters > is_blot and (is_clear or confirmed >= MIN_CONFIRMED_SHARE * letters)
 
     def box(self, start: float, stop: float) -> PixelBox:
         """Of the print between two frames."""
