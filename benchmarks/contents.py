@@ -17,6 +17,7 @@ from tocstream.pipeline.analysis import Analysis, Models, analyse_book, load_mod
 from tocstream.toc.scores import rates
 from training.contents import lessons_of, train_headings, train_tree, tree_samples
 from training.contents_corpus import (
+    MORE_TWINS,
     TWINS,
     Corpus,
     Document,
@@ -63,8 +64,10 @@ def report_entries(score: ModuleType, results: Sequence[Result]) -> None:
         "all PDFs": pdfs,
         "printed contents": [r for r in pdfs if r[0].truth["toc_pages"]],
         "no printed contents": [r for r in pdfs if not r[0].truth["toc_pages"]],
-        "scan twins": [r for r in results if r[0].scanned],
-        "the same as PDFs": [r for r in pdfs if r[0].name in TWINS],
+        "ten scan twins": [r for r in results if r[0].scanned and r[0].name in TWINS],
+        "those ten as PDFs": [r for r in pdfs if r[0].name in TWINS],
+        "more scan twins": [r for r in results if r[0].scanned and r[0].name in MORE_TWINS],
+        "those as PDFs": [r for r in pdfs if r[0].name in MORE_TWINS],
         "flagged for review": [r for r in pdfs if r[1].review_reasons],
         "not flagged": [r for r in pdfs if not r[1].review_reasons],
     }

@@ -16,8 +16,11 @@ from PIL import Image, ImageFilter
 from tocstream.pages.files import PageFile
 from tocstream.pages.images import open_master
 from tocstream.pages.order import natural_key
-from tocstream.pages.read import read_page
+from tocstream.pages.read import load_page
 from tocstream.pipeline.cradle import Fault, find_faults
+from tocstream.pipeline.scan_reading import read_scan
+from tocstream.pipeline.store import Store
+from tocstream.schemas.events import PageSent, Source
 from tocstream.schemas.layout import pack_layout, unpack_layout
 from tocstream.schemas.settings import Settings
 from tocstream.toc.numbering import best_path
@@ -49,7 +52,9 @@ def study(
                     image = image.point(lambda shade: 255 * (shade > 160)).convert("1")
                 scan = Path(folder, "page.tif")
                 image.save(scan, dpi=master.info["dpi"])
-            layout = read_page(PageFile(scan), "eng", Settings())
+            sent = PageSent(book_id="b", page_id="1", stamp=1, source=Source(key="", sha256=""))
+            cleaned = load_page(PageFile(scan), "eng", Settings())
+            layout, _ = read_scan(cleaned, sent, Store(folder), Settings())
         cache.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(pack_layout(layout))
     return study_page(unpack_layout(kept.read_bytes()))

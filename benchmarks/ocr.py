@@ -8,25 +8,16 @@ contents. Results are kept in OUT, and a run that is there already is not repeat
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 from statistics import geometric_mean
 
+from benchmarks.speed import measure
 from tocstream.pages.languages import check_languages
 
 RUNS = ("stock", "no-adapt", "adapt")
 HARD_PERCENT = 6
-
-
-def measure(command: list[object]) -> dict[str, float]:
-    """CPU seconds of a command with its children, and the megabytes of the largest of them."""
-    process = subprocess.Popen([sys.executable, *map(str, command)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {command}")
-    return {"cpu": round(usage.ru_utime + usage.ru_stime, 1), "megabytes": usage.ru_maxrss // 1024}
 
 
 def run_book(book: Path, run: str, options: argparse.Namespace) -> dict[str, float]:
@@ -35,27 +26,14 @@ def run_book(book: Path, run: str, options: argparse.Namespace) -> dict[str, flo
     if not note.exists():
         lang = options.lang or json.loads((book / "book.json").read_text("utf-8"))["tess_lang"]
         if run == "stock":
-            command = [
-                options.tools / "stock_tesseract.py",
-                check_languages(lang, None),
-                out,
-                3,
-                book,
-            ]
+            script = options.tools / "stock_tesseract.py"
+            command = [script, check_languages(lang, None), out, 3, book]
         else:
-            command = [
-                "-m",
-                "tocstream",
-                "extract",
-                book / "pages",
-                "--book-id",
-                book.name,
-                "-o",
-                out,
-            ]
-            command += ["--format", "json,text,reader", "--lang", lang, "--jobs", 1]
+            command = ["-m", "tocstream", "extract", book / "pages", "--book-id", book.name]
+            command += ["-o", out, "--format", "json,text,reader", "--lang", lang, "--jobs", 1]
             command += ["--no-adapt"] * (run == "no-adapt")
-        note.write_text(json.dumps(measure(command)))
+        cost = measure(sys.executable, *command)
+        note.write_text(json.dumps({"cpu": round(cost.cpu_seconds), "MB": round(cost.megabytes)}))
     return json.loads(note.read_text())
 
 

@@ -14,12 +14,11 @@ from types import ModuleType
 from typing import Any
 from zlib import crc32
 
+from tocstream import open_book
 from tocstream.models.page_kind import Sample
 from tocstream.models.page_kind.features import page_features
-from tocstream.pages.read import read_page
-from tocstream.pipeline.evaluation import one_book, study_pdf
+from tocstream.pipeline.evaluation import study_pdf
 from tocstream.schemas.layout import Layout, pack_layout, unpack_layout
-from tocstream.schemas.settings import Settings
 from tocstream.toc.page import StudiedPage, study_page
 from tocstream.toc.scores import Item
 
@@ -36,6 +35,23 @@ TWINS = (
     "thesis-boston-typst",
 )
 """Ten short documents of different families, which are also read as scans."""
+MORE_TWINS = (
+    "cnig-minutes-2015",
+    "dp3t-interop",
+    "eu-ambassador-statement",
+    "eu-dcat-ap",
+    "fedramp-poam-guide",
+    "invensense-mpu6500",
+    "itu-t6",
+    "owasp-top10-2007",
+    "paper-aaai-chinese-ner",
+    "paper-acm-personality",
+    "paper-mdpi-sensors",
+    "paper-wiley-genetics",
+    "sil-charis-features",
+    "trailofbits-citation",
+    "uk-statutory-instrument",
+)
 TESSERACT_LANGUAGES = {"en": "eng", "fr": "fra", "de": "deu", "es": "spa"}
 
 
@@ -99,7 +115,7 @@ class Corpus:
         for path in sorted((self.folder / "documents").glob("*.pdf")):
             truth = json.loads(path.with_suffix(".json").read_text("utf-8"))
             documents.append(Document(path.stem, truth, study_pdf(path), scanned=False))
-            if path.stem in TWINS:
+            if path.stem in TWINS + MORE_TWINS:
                 pages = self._twin(path, TESSERACT_LANGUAGES[truth["language"]])
                 documents.append(Document(path.stem, truth, pages, scanned=True))
         return documents
@@ -111,7 +127,7 @@ class Corpus:
             image = folder / labels["file"]
             kept = self.cache / folder.name / f"{image.stem}.msgpack"
             if not kept.exists():
-                _keep(kept, _read(image, "eng")[0])
+                _keep(kept, _read(image, labels["language"])[0])
             if labels["kind"] != "ambiguous":
                 pages.append(LoosePage(labels, study_page(unpack_layout(kept.read_bytes()))))
         return pages
@@ -137,7 +153,9 @@ class Corpus:
 
 
 def _read(path: Path, lang: str) -> list[Layout]:
-    return [read_page(file, lang, Settings()) for file in one_book(path).pages.values()]
+    """As `extract` does. A page that fails has no layout, and fails the run."""
+    book = open_book(path, lang=lang)
+    return [book.layout(number) for number in range(1, book.record.page_count + 1)]
 
 
 def _keep(path: Path, layout: Layout) -> None:

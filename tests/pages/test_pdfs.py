@@ -106,3 +106,13 @@ def test_a_digital_page_is_read_without_loading_any_image_library(tmp_path):
     )
     command = [sys.executable, "-c", program, saved(prose_page(), tmp_path)]
     assert subprocess.check_output(command, text=True) == f"{HEADING} set()\n"
+
+
+def test_label_ranges_that_start_on_the_same_page_lose_no_page(tmp_path):
+    document = prose_page().parent
+    document.new_page()
+    ranges = "<</Nums[0<</P(Cover)>> 0<</S/r>> 1<</S/A/P(App-)/St 2>>]>>"
+    document.xref_set_key(document.pdf_catalog(), "PageLabels", ranges)
+    first, second = (read(saved(document[0], tmp_path), index) for index in (0, 1))
+    assert texts(first) == TEXT
+    assert (first.declared_label, second.declared_label) == ("i", "App-B")

@@ -1,11 +1,17 @@
 from dataclasses import replace
 
+import numpy as np
+import pymupdf
 import pytest
+from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
+from tests.pages.builders import picture
 from tests.reader.builders import PROSE, chapter_opening, scan_of, two_columns
 from tocstream.models.reader.weights import pack_weights, shipped_weights
+from tocstream.pages.files import PageFile
 from tocstream.pages.lines import find_lines
+from tocstream.pages.read import load_page
 from tocstream.pipeline.scan_reading import read_scan
 from tocstream.pipeline.store import Store
 from tocstream.schemas.events import PageSent, Source
@@ -42,10 +48,63 @@ def test_head_folio_and_heading_keep_their_size_and_weight(opening, tmp_path):
     assert len({head.block, heading.block, body.block}) == 3
 
 
-def test_columns_are_read_one_after_the_other(tmp_path):
-    scan = scan_of(tmp_path, two_columns)
+def test_columns_are_read_one_after_the_other_under_their_title(tmp_path):
+    def titled(page):
+        page.insert_text((30, 28), "The harbour and its morning market", fontsize=21)
+        two_columns(page)
+
+    layout, (event,) = read(scan_of(tmp_path, titled), tmp_path)
+    assert layout.lines[0].text == "The harbour and its morning market"
+    assert errors(layout.lines[1:], PROSE * 2 + "Later on. " + PROSE * 2) <= 6
+    assert layout.reader_words > 0.9 * event.words
+
+
+def test_text_beside_a_picture_is_read(tmp_path):
+    def illustrated(page):
+        page.draw_oval((40, 40, 200, 160), fill=0.1)
+        page.insert_textbox((40, 180, 360, 400), PROSE, fontname="tiro", fontsize=11)
+
+    scan = scan_of(tmp_path, illustrated)
     assert find_lines(scan) is None
-    assert errors(read(scan, tmp_path)[0].lines, PROSE * 2 + "Later on. " + PROSE * 2) <= 6
+    assert errors(read(scan, tmp_path)[0].lines, PROSE) <= 3
+
+
+def test_a_ruled_table_is_read_row_by_row_without_its_rules(tmp_path):
+    rows = [(word, str(count)) for word in ("Herring", "Mackerel") for count in (84, 27, 63, 15)]
+
+    def table(page):
+        for n, cells in enumerate(rows):
+            for x, cell in zip((60, 160), cells, strict=True):
+                page.draw_rect((x, 60 + 20 * n, x + 100, 80 + 20 * n))
+                page.insert_text((x + 6, 74 + 20 * n), cell)
+
+    layout, _ = read(scan_of(tmp_path, table), tmp_path)
+    assert [tuple(line.text.split()) for line in layout.lines] == rows
+    assert layout.reader_words > len(rows)
+
+
+def test_dates_and_underlined_addresses_keep_their_strokes(tmp_path):
+    lines = ["Revised on 03/21/23 by the harbour office", "https://example.org/quay/pages.html"]
+
+    def letter(page):
+        page.insert_text((40, 60), lines, lineheight=1.8)
+        page.draw_line((40, 81.5), (40 + pymupdf.get_text_length(lines[1]), 81.5), width=0.6)
+        page.insert_textbox((40, 100, 360, 400), PROSE)
+
+    date, address, *_ = read(scan_of(tmp_path, letter), tmp_path)[0].lines
+    assert [date.text, address.text] == lines
+    assert (date.spans[0].font, address.spans[0].font) == ("", "underlined")
+
+
+def test_a_pale_heading_that_a_bilevel_scanner_left_as_speckles_is_read(tmp_path):
+    page = pymupdf.open().new_page(width=400, height=200)
+    page.insert_text((40, 60), "Setting the nets", fontname="hebo", fontsize=20, color=0.66)
+    page.insert_textbox((40, 80, 360, 200), PROSE)
+    gray = np.asarray(picture(page, 300), np.float32)
+    grain = np.random.default_rng(0).normal(0, 14, gray.shape)
+    Image.fromarray(gray + grain > 154).save(path := tmp_path / "page.png", dpi=(300, 300))
+    scan = load_page(PageFile(path), "eng", Settings())
+    assert read(scan, tmp_path)[0].lines[0].text == "Setting the nets"
 
 
 def test_a_blank_page_has_no_lines(tmp_path):

@@ -1,9 +1,14 @@
+from collections import Counter
+
 import pymupdf
 import pytest
 
-from tests.toc.books import BOLD, LEFT, TITLES, Book, expected, nested, placed
+from tests.toc.books import BOLD, ITALIC, LEFT, TITLES, Book, expected, nested, placed, width
 from tocstream.pages.text_layer import read_text_layer
 from tocstream.pipeline.analysis import analyse_book, load_models
+from tocstream.toc.body import survey
+from tocstream.toc.rows import Style
+from tocstream.toc.sizes import snap_sizes
 
 
 @pytest.mark.parametrize("pages", [[], [None, None]])
@@ -132,3 +137,67 @@ def test_a_large_title_repeated_on_each_page_of_its_chapter_is_one_entry():
         book.new_page(n + 1).y = 30
         book.heading(TITLES[n // 3], 20).prose(25)
     assert placed(book.analyse()) == [(title, 3 * n + 1) for n, title in enumerate(TITLES[:3])]
+
+
+def test_a_chapter_word_and_its_number_on_two_rows_join_the_title():
+    book = Book()
+    for n, (word, title) in enumerate(zip(["ONE", "TWO", "THREE"], TITLES, strict=False), 1):
+        book.new_page(n).heading("CHAPTER", 10).heading(word, 14).heading(title, 18).prose(20)
+    assert placed(book.analyse())[1:] == [
+        ("CHAPTER TWO Winter Work", 2),
+        ("CHAPTER THREE Salt and Rope", 3),
+    ]
+
+
+def test_notes_and_the_terms_of_a_glossary_are_no_entries():
+    book = Book()
+    for n, title in enumerate(TITLES[:3], 1):
+        book.new_page(n).heading(title).prose().heading("Caution", 12).prose()
+    book.new_page(4).heading("Glossary")
+    for term in ("Ballast", "Bowline", "Keel", "Thwart"):
+        book.heading(term, 12).prose(3)
+    assert [title for title, _ in placed(book.analyse())] == [*TITLES[:3], "Glossary"]
+
+
+def test_headings_in_the_margin_are_found():
+    book = Book()
+    heads = ["Oars", "Mast and sails", "Ropes", "Ballast", "Charts", "Lamps"]
+    for n, title in enumerate(TITLES[:2]):
+        book.new_page(n + 1).heading(title)
+        for head in heads[3 * n : 3 * n + 3]:
+            book.y += 12
+            book.put(head, LEFT - 4 - width(head, BOLD, 9), book.y + 12.5, 9, BOLD)
+            book.prose(6)
+    assert [title for level, title in nested(book.analyse()) if level == 2] == heads
+
+
+def test_the_body_type_is_that_of_the_prose_though_tables_hold_more_text():
+    book = Book().chapters(TITLES[:1])
+    for n in range(3, 6):
+        book.new_page(n)
+        for row in range(50):
+            book.row(f"Barrels of herring, lot {row}", size=7)
+            book.put("Landed at the north quay", 250, book.y, 7)
+    assert survey(book.pages()).style.size == 10
+
+
+def test_noisy_sizes_snap_to_one_for_each_kind_of_type():
+    plain = {9.7: 300, 9.9: 900, 10.0: 2000, 10.2: 700, 10.4: 90}
+    bold = {10.1: 20, 10.9: 30, 11.0: 40, 11.2: 25, 15.8: 20, 16.3: 22}
+    measured = Counter(
+        {
+            Style(size, sizes is bold, False, "", 0): count
+            for sizes in (plain, bold)
+            for size, count in sizes.items()
+        }
+    )
+    snapped = [style.size for style in snap_sizes([measured]).values()]
+    assert snapped == [10.0] * 6 + [11.0] * 3 + [16.3] * 2
+
+
+def test_a_book_whose_entries_rest_on_faint_type_alone_needs_review():
+    book = Book()
+    for n, title in enumerate(TITLES, 1):
+        book.new_page(n).prose(6).heading(title, 10, ITALIC).prose(20)
+    analysis = book.analyse()
+    assert analysis.review_reasons == ["6 of the 6 entries rest on their type alone"]

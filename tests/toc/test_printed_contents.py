@@ -179,3 +179,29 @@ def test_a_link_places_an_entry_that_has_neither_label_nor_heading():
         book.entry(title, 2 * n + 1)
     book.chapters().pdf[0].insert_link({"kind": pymupdf.LINK_GOTO, "from": box, "page": 2})
     assert ("The Middle of It", 3) in placed(book.analyse())
+
+
+def test_a_page_number_does_not_join_the_title_in_the_next_column():
+    book = Book().new_page().heading("Contents")
+    top = book.y
+    for n, title in enumerate(TITLES):
+        book.y = top if n == 3 else book.y
+        book.entry(title, 2 * n + 1, *((LEFT, 220) if n < 3 else (240, RIGHT)), leaders=False)
+    analysis = book.chapters().analyse()
+    assert placed(analysis) == expected()
+    assert all("contents" in entry.evidence for entry in analysis.entries)
+
+
+def test_larger_headings_that_the_contents_lack_stand_above_the_listed_ones():
+    book = Book().contents()
+    for n, title in enumerate(TITLES):
+        book.new_page(2 * n + 1)
+        if n % 2 == 0:
+            book.heading(["Spring", "Summer", "Autumn"][n // 2], 24)
+        book.heading(title).prose(20).new_page(2 * n + 2).prose(20)
+    assert nested(book.analyse())[:4] == [
+        (1, "Spring"),
+        (2, TITLES[0]),
+        (2, TITLES[1]),
+        (1, "Summer"),
+    ]

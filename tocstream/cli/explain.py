@@ -44,7 +44,10 @@ def _drawn(tree: "PageTree", index: int, indent: str) -> Iterator[str]:
 
 
 def _verdict(probability: float) -> str:
-    return f"{'contents' if probability >= 0.5 else 'not contents'} (p = {probability:.3f})"
+    from tocstream.models.page_kind.tree import LIKELY_CONTENTS
+
+    kind = "contents" if probability >= LIKELY_CONTENTS else "not contents"
+    return f"{kind} (p = {probability:.3f})"
 
 
 def _features(path: Path, number: int, lang: str, tessdata: Path | None) -> dict[str, float]:

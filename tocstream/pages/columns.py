@@ -66,13 +66,13 @@ def _tallest_gutter(letters: Marks, unit: float) -> tuple[float, float] | None:
 def _widened(letters: Marks, unit: float) -> Marks:
     """Large type has wide spaces, which are no gutters."""
     extra = (np.maximum(mk.heights(letters) - LARGE_LETTER * unit, 0) / 2).astype(np.int32)
-    return letters + extra[:, None] * np.array([-1, 0, 1, 0], np.int32)
+    return np.asarray(letters + np.outer(extra, (-1, 0, 1, 0)), np.int32)
 
 
 def _runs(values: NDArray[np.uint8], blocked: NDArray[np.bool_]) -> NDArray[np.int32]:
     """Sums down each column, that start afresh wherever it is blocked."""
     sums = values.cumsum(axis=0, dtype=np.int32)
-    return sums - np.maximum.accumulate(sums * blocked, axis=0)
+    return np.asarray(sums - np.maximum.accumulate(sums * blocked, axis=0), np.int32)
 
 
 def _parts(letters: Marks, unit: float) -> list[Marks]:

@@ -63,9 +63,12 @@ def load_master(file: PageFile, *, color: bool = True) -> Master:
 def render_page(file: PageFile, layout: Layout, width: int) -> Image.Image:
     """The upright page, `width` pixels wide, so that the layout's boxes fall on their words."""
     scale = width / layout.width
+    size = width, max(1, round(layout.height * scale))
     if (document := open_pdf(file)) is not None:
         with decoding("page"):
             image = draw(document[file.index], scale * POINTS_PER_INCH)
+        if layout.to_master == (1, 0, 0, 1, 0, 0):
+            return image.crop((0, 0, *size))
     else:
         image = open_master(file)
         image = image.convert("L") if image.mode == "1" else image
@@ -74,7 +77,7 @@ def render_page(file: PageFile, layout: Layout, width: int) -> Image.Image:
     a, b, c, d, e, f = layout.to_master
     matrix = np.array([[a, c, e], [b, d, f]]) * [[across], [down]] / [scale, scale, 1]
     return image.transform(
-        (width, max(1, round(layout.height * scale))),
+        size,
         Image.Transform.AFFINE,
         matrix.ravel().tolist(),
         Image.Resampling.BICUBIC,

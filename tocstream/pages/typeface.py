@@ -85,9 +85,10 @@ def is_underlined(scan: Scan, line: TextLine, size: float) -> bool:
     left, _, right, _ = line.box
     baseline, reach = sum(line.baseline) / 2, round(2 * size)
     top, bottom = (round(baseline + ems * size) for ems in UNDERLINE_EMS)
-    inked = scan.ink[top:bottom].any(axis=0)
+    inked = np.asarray(scan.ink[top:bottom].any(axis=0))
     runs_on = inked[right + reach : right + 2 * reach].any()
-    return right - left > reach and inked[left:right].mean() > UNDERLINED_SHARE and not runs_on
+    is_long = right - left > reach
+    return bool(is_long and inked[left:right].mean() > UNDERLINED_SHARE and not runs_on)
 
 
 def _opening(evidence: NDArray[np.float64], stems: NDArray[np.float64]) -> int:

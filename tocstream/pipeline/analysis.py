@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from statistics import fmean
 
 from tocstream.models.headings.model import HeadingModel, decode_model, shipped_model
 from tocstream.models.page_kind.tree import PageTree, shipped_tree
@@ -31,7 +30,8 @@ __all__ = [
     "study_page",
 ]
 
-_DOUBTFUL_CONFIDENCE = 0.7
+_SURE_CONFIDENCE = 0.8
+_DOUBTFUL_SHARE_GUESSED = 0.4
 _DOUBTFUL_SHARE_FOUND = 0.7
 _DOUBTFUL_SHARE_UNPLACED = 0.1
 _PAGES_WITHOUT_HEADINGS = 4  # a book this short may well have none
@@ -171,9 +171,10 @@ def _doubts(evidence: Evidence, entries: Sequence[Entry]) -> list[str]:
     elif evidence.contents.runs and evidence.contents.confirmed_share < _DOUBTFUL_SHARE_FOUND:
         share = evidence.contents.confirmed_share
         reasons.append(f"only {share:.0%} of the printed entries were found as headings")
-    named = [entry for entry in entries if {"contents", "bookmark"} & set(entry.evidence)]
-    main = named or [entry for entry in entries if entry.level <= 2] or entries
-    confidence = fmean(entry.confidence for entry in main)
-    if confidence < _DOUBTFUL_CONFIDENCE:
-        reasons.append(f"the main headings are uncertain (mean confidence {confidence:.2f})")
+    guessed = sum(
+        entry.evidence == ["heading"] and not entry.number and entry.confidence < _SURE_CONFIDENCE
+        for entry in entries
+    )
+    if guessed > _DOUBTFUL_SHARE_GUESSED * len(entries):
+        reasons.append(f"{guessed} of the {len(entries)} entries rest on their type alone")
     return reasons

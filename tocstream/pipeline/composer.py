@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from tocstream.models.page_kind.tree import LIKELY_CONTENTS
 from tocstream.pipeline.alarms import Alarms
 from tocstream.pipeline.analysis import analyse_book, classify_page, load_models
 from tocstream.pipeline.ledger import Ledger
@@ -77,7 +78,7 @@ class Composer:
             stamp=sent.stamp,
             page=number,
             station=sent.station,
-            is_contents=probability >= 0.5,
+            is_contents=probability >= LIKELY_CONTENTS,
             probability=probability,
             tree_version=version,
             features=features,

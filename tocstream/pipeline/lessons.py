@@ -8,6 +8,7 @@ from msgspec import Struct
 from tocstream.models.page_kind import FEATURES, PageTree, Sample, shipped_samples, shipped_tree
 from tocstream.models.page_kind.features import is_entry_like
 from tocstream.models.page_kind.graft import LEAF_COST, extend
+from tocstream.models.page_kind.tree import LIKELY_CONTENTS
 
 SHELF_PAGES = 250
 CRITERIA = "hellinger", "info_gain"
@@ -95,7 +96,7 @@ class Syllabus(Struct, frozen=True):
 
 
 def is_wrong(tree: PageTree, sample: Sample) -> bool:
-    return (tree.probability(sample.features) >= 0.5) != sample.is_contents
+    return (tree.probability(sample.features) >= LIKELY_CONTENTS) != sample.is_contents
 
 
 def mistakes(tree: PageTree, samples: Iterable[Sample]) -> list[Sample]:

@@ -19,8 +19,8 @@ from tocstream.toc.levels import assign_levels
 from tocstream.toc.linking import Finder
 from tocstream.toc.numerals import parse_number
 from tocstream.toc.page import StudiedPage
-from tocstream.toc.pruning import without_cover, without_skipped, without_strays
-from tocstream.toc.repair import mend_numbers
+from tocstream.toc.pruning import without_cover, without_skipped, without_strays, without_terms
+from tocstream.toc.repair import mend_case, mend_numbers
 from tocstream.toc.sections import (
     Section,
     heading_section,
@@ -109,7 +109,8 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
     sections = without_cover(sections, evidence.contents)
     sections = _with_parts_marked(sections)
     if any(page.scanned for page in evidence.body.pages):
-        for section, title in zip(sections, mend_numbers(s.title for s in sections), strict=True):
+        titles = mend_numbers([mend_case(section.title) for section in sections])
+        for section, title in zip(sections, titles, strict=True):
             if title != section.title:
                 section.title, section.number = title, parse_number(title)
     return sections
@@ -174,7 +175,7 @@ def choose(evidence: Evidence, looks: Forest, nests: Forest) -> list[Section]:
     """The book's sections, with their levels."""
     sections = propose(evidence, looks)
     nest(evidence.body, sections, nests)
-    return without_skipped(sections)
+    return without_terms(without_skipped(sections))
 
 
 def decide(evidence: Evidence, model: HeadingModel) -> list[Section]:

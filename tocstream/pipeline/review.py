@@ -7,6 +7,7 @@ from statistics import fmean
 import msgspec
 
 from tocstream.models.page_kind import FEATURES, PageTree, shipped_tree
+from tocstream.models.page_kind.tree import LIKELY_CONTENTS
 from tocstream.pipeline.analysis import Analysis, StudiedPage, classify_page
 from tocstream.pipeline.ledger import Ledger
 from tocstream.pipeline.stage import Publish
@@ -35,7 +36,7 @@ class Review:
         kinds |= {page_id: said.is_contents for page_id, said in ledger.page_corrections.items()}
         verdicts = {page_id: self._classify(ledger.numbers.get(page_id)) for page_id in kinds}
         return {
-            page_id: self._label(page_id, kinds[page_id], verdict[1], verdict[0] >= 0.5)
+            page_id: self._label(page_id, kinds[page_id], verdict[1], verdict[0] >= LIKELY_CONTENTS)
             for page_id, verdict in verdicts.items()
             if verdict
         }
@@ -104,6 +105,8 @@ def publish_changes(
 
 def _error(tree: PageTree, labels: Iterable[PageLabelled]) -> float | None:
     """1 minus the F1 on contents pages. None if there are none, in truth or by the tree."""
-    pairs = [(tree.probability(it.features) >= 0.5, bool(it.is_contents)) for it in labels]
+    pairs = [
+        (tree.probability(it.features) >= LIKELY_CONTENTS, bool(it.is_contents)) for it in labels
+    ]
     claims = sum(said + truth for said, truth in pairs)
     return sum(said != truth for said, truth in pairs) / claims if claims else None

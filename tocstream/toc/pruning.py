@@ -1,5 +1,6 @@
 """Rows that look like headings, but are not a part of the book's structure."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable
 from string import digits
@@ -7,9 +8,10 @@ from string import digits
 from tocstream.toc.body import Body, Heading
 from tocstream.toc.sections import Section, printed_levels
 from tocstream.toc.text import fold
-from tocstream.toc.vocabulary import ADMONITION, OPENING_SECTION
+from tocstream.toc.vocabulary import ASIDE, GLOSSARY, OPENING_SECTION
 from tocstream.toc.witnesses import Contents
 
+_ADDRESS = re.compile(r"\S+@\S+\.\w+$|https?://\S+$|www\.\S+$")
 _COVER_PAGES = 4
 _FRONT_PAGES = 30
 _RECENT = 8  # sections
@@ -71,10 +73,11 @@ def without_strays(sections: list[Section], body: Body) -> list[Section]:
 
 
 def _is_scrap(heading: Heading, body: Body) -> bool:
-    """On a scan, a speck or a lone line of prose is easily measured as large or bold."""
+    """An equation's number, an aside or an address. On a scan, also a speck or a lone line of
+    prose, which are easily measured as large or bold."""
     text = heading.text
-    if (text[0] == "(" and text[-1] == ")") or ADMONITION.fullmatch(heading.key):
-        return True  # an equation's number, or an aside
+    if (text[0] == "(" and text[-1] == ")") or ASIDE.fullmatch(heading.key) or _ADDRESS.match(text):
+        return True
     if not body.pages[heading.page].scanned or (heading.number and heading.number.form != "A"):
         return False
     words = text.split()
@@ -125,3 +128,15 @@ def _belongs(section: Section) -> bool:
         major = len(number.path) > 1 or number.division in ("part", "chapter", "appendix")
         return major or section.style_probability > _HEADING_STYLE
     return section.level == 1 and section.standard > 0
+
+
+def without_terms(sections: list[Section]) -> list[Section]:
+    """The terms of a glossary are set like headings."""
+    kept: list[Section] = []
+    glossary = None
+    for section in sections:
+        if glossary and section.level > glossary.level and not (section.printed or section.number):
+            continue
+        glossary = section if GLOSSARY.search(fold(section.title)) else None
+        kept.append(section)
+    return kept

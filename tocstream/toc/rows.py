@@ -162,11 +162,12 @@ def _join_pieces(band: list[Row]) -> list[Row]:
         gap = (piece.left - row.right) / piece.style.size
         if gap < -1 and piece.text == row.text:
             continue  # drawn twice, for a shadow or to look bold
-        follows = 0 <= piece.drawn - row.drawn <= 1 and piece.block == row.block
+        is_next = 0 <= piece.drawn - row.drawn <= 1
+        may_hang = is_next or len(rows) == 1  # or else a number may end the column before
         if (
             -1 < gap < _TAB
-            or (follows and -1 < gap < _STRETCHED_SPACE)
-            or (-1 < gap < _HANGING_NUMBER and _hangs_before(row, piece))
+            or (is_next and piece.block == row.block and -1 < gap < _STRETCHED_SPACE)
+            or (may_hang and -1 < gap < _HANGING_NUMBER and _hangs_before(row, piece))
         ):
             _append(row, piece, "" if gap < _WORD_SPACE else " " if gap < _TAB else "\t")
         else:

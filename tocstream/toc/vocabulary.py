@@ -91,13 +91,19 @@ BACK_SECTION = re.compile(
 )
 """These three match whole folded titles that most documents of a kind share."""
 
-ADMONITION = re.compile(
+GLOSSARY = re.compile(
+    "(?:glossary|definitions|glossaire|glossar|glosario|definiciones)(?:of\\w*terms)?$"
+)
+"""Matches the end of a folded title."""
+
+ASIDE = re.compile(
     _any_of(
         "note tip hint caution warning danger important notice attention hinweis tipp achtung"
         " warnung wichtig remarque astuce avertissement nota sugerencia aviso atencion importante"
+        " keywords? indexterms ccsconcepts schlagworter motscles palabrasclave"
     )
 )
-"""Matches the whole folded label of an aside."""
+"""Matches the whole folded label of a note or a list of keywords."""
 
 CAPTION = re.compile(
     r"(?:{})\.?\s*(?:[A-Z]?[.\-–]?\d|(?-i:[IVX]+\b))".format(
@@ -114,15 +120,11 @@ COLUMN_HEAD = re.compile(
 )
 """Matches the whole folded text of a row that only names the columns of the contents."""
 
-OPEN_ENDING = re.compile(
-    r"(?:[,;:&/—–-]|\b(?:{}))$".format(
-        _any_of(
-            "a an and as at by for from in of on or the to with de des du et la le les pour sur"
-            " der die das für im mit und von zu zur del el en los para y"
-        )
-    ),
-    re.IGNORECASE,
+SMALL_WORD = _any_of(
+    "a an and as at by for from in of on or the to with de des du et la le les pour sur"
+    " der die das für im mit und von zu zur del el en los para y"
 )
+OPEN_ENDING = re.compile(rf"(?:[,;:&/—–-]|\b(?:{SMALL_WORD}))$", re.IGNORECASE)
 """A row that ends like this goes on in the next."""
 
 BYLINE = re.compile(r"(?:[Bb]y|BY|[Pp]ar|[Vv]on|[Pp]or)\s+(?=[A-ZÀ-Þ])")

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from tocstream.models.page_kind.tree import LIKELY_CONTENTS
 from tocstream.toc.body import Body
 from tocstream.toc.contents import Listing, PrintedEntry
 from tocstream.toc.linking import FOUND, SURE, Finder, Place, Title, align
@@ -83,7 +84,7 @@ def find_contents(
     for index, (page, guess) in enumerate(zip(body.pages, guesses, strict=True)):
         after = runs[-1].pages[-1] if runs else -3
         adjacent = after == index - 1 or (after == index - 2 and not body.pages[index - 1].bands)
-        likely = guess.probability >= 0.5
+        likely = guess.probability >= LIKELY_CONTENTS
         if not corrections.get(index, likely or guess.entry_like or adjacent):
             continue
         listing = page.listing

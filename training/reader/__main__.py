@@ -79,7 +79,11 @@ def pretrain(options: argparse.Namespace) -> None:
             if done * REPORTS >= reports + 1:
                 reports += 1
                 print(f"{script} step {step}: {supply.made} strips, loss {loss:.3f}", flush=True)
-                weights = Weights(descent.parameters(), symbols, script, CORE_HEIGHTS[script])
+                blend = {
+                    name: options.keep * first[name] + (1 - options.keep) * array
+                    for name, array in descent.parameters().items()
+                }
+                weights = Weights(blend, symbols, script, CORE_HEIGHTS[script])
                 options.out.write_bytes(pack_weights(weights))
 
 
@@ -94,6 +98,7 @@ if __name__ == "__main__":
     parser.add_argument("--jobs", type=int, default=1, help="processes that render")
     parser.add_argument("--rate", type=float, default=5e-3, help="the highest learning rate")
     parser.add_argument("--start", type=Path, help="weights to go on from, with another --seed")
+    parser.add_argument("--keep", type=float, default=0, help="their share in the result")
     parser.add_argument("--seed", type=int, default=0)
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     pretrain(parser.parse_args())

@@ -17,7 +17,7 @@ _FLAWS = (
     "continued",
 )
 _LONGEST = 90  # characters
-_SPACE_ABOVE = 1.3  # lines
+_SPACE_ABOVE, _EVEN = 1.3, 0.1  # lines
 _MARGIN = 3  # ems
 _SMALLEST, _LARGER = 0.9, 1.06  # times the body size
 _FEWEST = 3  # rows in a style
@@ -26,15 +26,15 @@ _LEAST = 0.08  # probability
 
 
 def follow_a_habit(features: Matrix, groups: np.ndarray, scores: np.ndarray) -> NDArray[np.bool_]:
-    """Which rows are in a style that keeps standing over or beside prose, fit into the numbering, are titles
-    under a chapter's number, or are run in and either counted or the usual parts of an abstract."""
+    """Which rows are in a style that keeps standing over or beside prose, fit into the numbering,
+    are titles under a chapter's number, or are run in and counted or usual in an abstract."""
     f = dict(zip(FEATURES, features.T, strict=True))
     in_margin = (f["beside"] == 1) & (f["below"] < 1) & (f["next_indent"] > _MARGIN)
     flaws = sum(f[name] for name in _FLAWS) + f["beside"] * ~in_margin
     titular = (flaws == 0) & (f["length"] < _LONGEST)
     marked = (f["other_font"] + f["capitals"] > 0) | (f["size"] > _LARGER)
     displayed = marked & (f["run_in"] == 0) & (f["size"] > _SMALLEST)
-    spaced = (f["above"] > _SPACE_ABOVE) & (f["below"] > 0) & (f["below"] < f["above"])
+    spaced = (f["above"] > _SPACE_ABOVE) & (f["below"] > 0) & (f["below"] < f["above"] + _EVEN)
     spaced |= in_margin
     over_prose = (f["next_plain"] > 0) & (f["next_length"] > PROSE)
     counts = np.bincount(groups)

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from tocstream.models.page_kind.features import FEATURES
-from tocstream.models.page_kind.tree import Node, PageTree, Sample
+from tocstream.models.page_kind.tree import LIKELY_CONTENTS, Node, PageTree, Sample
 
 LEAF_COST = 0.65
 """In errors: what a leaf must save to be kept."""
@@ -44,7 +44,9 @@ def extend(
         contents = [sample for sample in own if sample.is_contents]
         others = [sample for sample in own if not sample.is_contents]
         counted = Node(round(len(contents) / (len(own) + DOUBT_PAGES), 4), len(own))
-        leaf = _Branch(counted, len(others if counted.probability >= 0.5 else contents) + LEAF_COST)
+        leaf = _Branch(
+            counted, len(others if counted.probability >= LIKELY_CONTENTS else contents) + LEAF_COST
+        )
         node = tree.nodes[index]
         if len(contents) < DOUBT_PAGES or not others or depth == MAX_DEPTH:
             return leaf

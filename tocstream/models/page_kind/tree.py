@@ -11,6 +11,8 @@ from msgspec import Struct
 from tocstream.models.page_kind.features import FEATURES
 
 FORMAT_VERSION = 1
+LIKELY_CONTENTS = 0.5
+"""From this probability on, a page is called contents."""
 SAMPLES_FILE, TREE_FILE = "samples.json", "tree.json"
 
 

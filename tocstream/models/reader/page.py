@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
+import numpy as np
+
 from tocstream.models.reader.look_alikes import settle_look_alikes
 from tocstream.models.reader.reading import TRUSTED_HINT, Reader
 from tocstream.models.reader.rows import Row, look_at
@@ -11,6 +13,7 @@ from tocstream.models.reader.symbols import to_symbols
 from tocstream.pages.leaders import find_tails
 from tocstream.pages.lines import find_lines, letters_of, number_paragraphs
 from tocstream.pages.lone import is_number
+from tocstream.pages.marks import LEFT, RIGHT, within
 from tocstream.pages.missed import read_folios
 from tocstream.pages.ocr import LEADER, is_list_page, read_lines
 from tocstream.pages.phrases import read_phrases
@@ -21,6 +24,7 @@ from tocstream.pages.tesseract import Engine
 
 HARD_PAGE_DOUBT = 0.12
 """Where a larger share of the words is doubtful, the others are not to be trusted either."""
+SHORTEST_LEADER = 3  # letter heights
 MAX_FALLING_SHARE = 0.25
 LAST_FIGURES = re.compile(r"(\d{1,4})\W*$")
 MAX_REVISED_LETTERS = 2
@@ -58,14 +62,23 @@ def read_page(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> Pa
 
 def _may_be_contents(scan: Scan, rows: list[Row]) -> bool:
     """Whether rows end in leaders, or in a column of numbers that rise as a table's do not."""
-    ends = [row.readings[-1].text for row in rows if row.readings]
-    numbers = [text for text in ends if _ends_in_number(text)]
-    if len(numbers) < MIN_LIST_ROWS or len(tails := find_tails(scan)) < MIN_LIST_ROWS:
+    ends = [row for row in rows if row.readings and _ends_in_number(row.readings[-1].text)]
+    if len(ends) < MIN_LIST_ROWS:
         return False
-    values = [int(match[1]) for text in numbers if (match := LAST_FIGURES.search(text))]
+    tails = [tail for tail in find_tails(scan) if tail.number]
+    leaders = [tail.leader[RIGHT] - tail.leader[LEFT] for tail in tails if tail.leader]
+    led = sum(width > SHORTEST_LEADER * scan.letter_height for width in leaders)
+    if led >= max(MIN_LIST_ROWS, len(tails) / 2):
+        return True
+    column = np.array([tail.number for tail in tails], np.int32).reshape(-1, 4)
+    values = [
+        int(match[1])
+        for row in ends
+        if (match := LAST_FIGURES.search((last := row.readings[-1]).text))
+        and within(column, row.box(last.start, last.stop)).any()
+    ]
     falls = sum(after < before for before, after in pairwise(values))
-    led = sum(tail.leader is not None for tail in tails)
-    return led >= MIN_LIST_ROWS or falls <= max(1, MAX_FALLING_SHARE * len(values))
+    return len(set(values)) >= MIN_LIST_ROWS and falls <= MAX_FALLING_SHARE * len(values)
 
 
 def _read_alone(rows: list[Row], reader: Reader) -> int:
