@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from tests.pages.builders import HEADING, TEXT, picture, prose_image, prose_page, read_image, texts
+from tocstream.pages.columns import find_columns
 from tocstream.pages.files import PageFile
 from tocstream.pages.images import open_master, render_page
 
@@ -154,3 +157,11 @@ def test_text_is_read_above_a_dithered_picture(tmp_path):
     image.paste(prose_image(300))
     image.paste(clouds((800, 700)), (130, 900))
     assert texts(read_image(image.convert("1"), tmp_path)) == TEXT
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 900)] * 2, *[st.integers(1, 90)] * 2), max_size=150))
+def test_columns_hold_each_letter_once_wherever_the_letters_stand(boxes):
+    letters = np.array([(x, y, x + w, y + h) for x, y, w, h in boxes], np.int32).reshape(-1, 4)
+    parts = [part for column in find_columns(letters, 10.0) for part in column]
+    assert sorted(box for part in parts for box in part.tolist()) == sorted(letters.tolist())
+    assert all(map(len, parts))

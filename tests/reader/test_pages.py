@@ -59,6 +59,24 @@ def test_columns_are_read_one_after_the_other_under_their_title(tmp_path):
     assert layout.reader_words > 0.9 * event.words
 
 
+def test_spaces_that_line_up_in_a_few_lines_make_no_columns(tmp_path):
+    halves = [
+        ("The harbour lay under a thin mist", "when the first boats came home, and"),
+        ("the women who waited on the quay", "counted them as they passed the light."),
+        ("Nobody spoke until the last of them", "was in. Then the baskets were carried"),
+        ("up the steps, and the market opened", "as it had done every single morning."),
+    ]
+
+    def river(page):
+        for n, (left, right) in enumerate(halves):
+            width = pymupdf.get_text_length(left, "tiro", 11)
+            page.insert_text((195 - width, 60 + 13 * n), left, fontname="tiro")
+            page.insert_text((205, 60 + 13 * n), right, fontname="tiro")
+
+    lines = read(scan_of(tmp_path, river), tmp_path)[0].lines
+    assert [line.text for line in lines] == [" ".join(pair) for pair in halves]
+
+
 def test_text_beside_a_picture_is_read(tmp_path):
     def illustrated(page):
         page.draw_oval((40, 40, 200, 160), fill=0.1)

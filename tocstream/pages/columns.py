@@ -7,17 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocstream.pages import marks as mk
-from tocstream.pages.marks import BOTTOM, LEFT, RIGHT, Marks
+from tocstream.pages.marks import BOTTOM, LEFT, RIGHT, TOP, Marks
 
 # Lengths are in letter heights.
 CELL = 0.5
 MIN_GUTTER = 1.5
 GUTTER_HEIGHT = 6
-"""Of the text on each side of it, without the space between lines: about five lines."""
+"""Of the text on each side. Heights leave out the space between lines: this is three of them."""
+LINE_REACH = 3
+"""Cells."""
 LARGE_LETTER = 1.6
-COLUMN_WIDTH = 16
-COLUMN_FILL = 0.1
-"""The least share of a column's box that its letters' boxes cover."""
+COLUMN_WIDTH, COLUMN_HEIGHT = 16, 10
+"""Anything lower may be a few lines of one column, whose spaces happen to line up."""
+COLUMN_FILL = 0.24
+"""The least share of a column's lines that its letters' boxes cover."""
 
 
 def find_columns(letters: Marks, unit: float, gutter: int | None = None) -> list[list[Marks]]:
@@ -32,6 +35,8 @@ def find_columns(letters: Marks, unit: float, gutter: int | None = None) -> list
     if extent is None:
         return [[letters]]
     above, below = letters[y < extent[0]], letters[y >= extent[1]]
+    if len(above) + len(below) == len(letters):
+        return [[letters]]
     parts = _parts(letters[(y >= extent[0]) & (y < extent[1])], unit)
     if len(parts) < 2:
         return [[letters]]
@@ -59,7 +64,11 @@ def _tallest_gutter(letters: Marks, unit: float) -> tuple[float, float] | None:
     if flanked[row, column] * CELL < GUTTER_HEIGHT:
         return None
     walls = np.flatnonzero(blocked[:, column])
-    start, end = walls[walls < row].max(initial=-2) + 1, walls[walls > row].min(initial=len(filled))
+    start, end = walls[walls < row].max(initial=-1) + 1, walls[walls > row].min(initial=len(filled))
+    # The letter that ends the channel may be short, and the cut must pass clear of its whole line.
+    ink = np.pad(filled.sum(axis=1), 1)
+    start += ink[start + 1 : start + 1 + LINE_REACH].argmin()
+    end -= ink[end::-1][:LINE_REACH].argmin()
     return top + start * CELL * unit, top + end * CELL * unit
 
 
@@ -92,6 +101,8 @@ def _group(parts: list[Marks], unit: float) -> list[list[Marks]]:
 
 def _is_running_text(part: Marks, unit: float) -> bool:
     left, top, right, bottom = mk.enclosing(part)
+    blank = np.diff(mk.gaps(part[:, TOP], part[:, BOTTOM], 1)).sum()
+    width, height = right - left, bottom - top - int(blank)
     covered = int((mk.widths(part) * mk.heights(part)).sum())
-    is_wide = right - left > COLUMN_WIDTH * unit
-    return is_wide and covered > COLUMN_FILL * (right - left) * (bottom - top)
+    is_large = width > COLUMN_WIDTH * unit and height > COLUMN_HEIGHT * unit
+    return is_large and covered > COLUMN_FILL * width * height

@@ -10,18 +10,17 @@ _OPENING = re.compile(rf"(?:({DIVISION_WORD})\s+)?(\S{{1,10}}?)[.,:]?(?=\s|$)", 
 _AS_DIGITS = str.maketrans("OoIilJL|SsBZ", "001111115582", ".,")
 _AS_ROMAN = str.maketrans("1lL|T!JYU", "IIIIIIIVV", ".,")
 _SMALL_CAPITALS = re.compile(rf"[a-z]\W? (?=\w\w)(?:{SMALL_WORD.upper()}) ")
-_OLD_STYLE_ONE = re.compile(r"\bI(?=\d{3}\b)")
 
 
 def mend_case(title: str) -> str:
     """Small capitals are read as lower case after a full capital, and elsewhere as capitals.
 
-    >>> mend_case("Boyhood AND Ancestry, I710")
-    'BOYHOOD AND ANCESTRY, 1710'
+    >>> mend_case("Boyhood AND Ancestry")
+    'BOYHOOD AND ANCESTRY'
     """
     has_lower_words = any(word.islower() for word in title.split())
     mixed = _SMALL_CAPITALS.search(title) and not has_lower_words
-    return _OLD_STYLE_ONE.sub("1", title.upper() if mixed else title)
+    return title.upper() if mixed else title
 
 
 def mend_numbers(titles: Iterable[str]) -> Iterator[str]:

@@ -11,6 +11,7 @@ MIN_LONG_S_SHARE = 0.08
 """Of all s on a page. Print that has long s has about half; a few are misread f."""
 OLD_STYLE_NUMBER = re.compile(r"(?=.*\d)[I1-9][Io0-9]{1,3}")
 """An old-style one is a small capital I, and the nought an o."""
+OLD_STYLE_YEAR = re.compile(r"\b(?=[Io]*\d[Io]*\d)[I1-9][Io0-9]{3}\b")
 AS_FIGURES = str.maketrans("Io", "10")
 
 
@@ -21,13 +22,18 @@ def settle_look_alikes(rows: list[Row], lexicon: Lexicon) -> None:
         row.readings = [
             word
             if word.confidence >= VERIFIED_CONFIDENCE
-            else replace(word, text=PART.sub(lambda part: in_one_case(part[0], lexicon), word.text))
+            else replace(word, text=_settled(word.text, lexicon))
             for word in row.readings
         ]
     for row in rows[:1] + rows[-1:]:  # where page numbers stand
         for end in (0, -1):
             if OLD_STYLE_NUMBER.fullmatch((word := row.readings[end]).text):
                 row.readings[end] = replace(word, text=word.text.translate(AS_FIGURES))
+
+
+def _settled(text: str, lexicon: Lexicon) -> str:
+    text = OLD_STYLE_YEAR.sub(lambda year: year[0].translate(AS_FIGURES), text)
+    return PART.sub(lambda part: in_one_case(part[0], lexicon), text)
 
 
 def in_one_case(letters: str, lexicon: Lexicon) -> str:

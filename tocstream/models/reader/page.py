@@ -9,6 +9,7 @@ import numpy as np
 from tocstream.models.reader.look_alikes import settle_look_alikes
 from tocstream.models.reader.reading import TRUSTED_HINT, Reader
 from tocstream.models.reader.rows import Row, look_at
+from tocstream.models.reader.spaces import close_false_spaces
 from tocstream.models.reader.symbols import to_symbols
 from tocstream.pages.leaders import find_tails
 from tocstream.pages.lines import find_lines, letters_of, number_paragraphs
@@ -53,7 +54,7 @@ def read_page(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> Pa
     is_hard = doubts > HARD_PAGE_DOUBT * sum(len(row.readings) for row in rows)
     _ask(scan, rows, reader, engine, everything=is_hard and not reader.is_adapted)
     rows = [row for row in rows if row.is_print]
-    settle_look_alikes(rows, reader.lexicon)
+    _settle(rows, reader)
     lines = number_paragraphs([row.text_line() for row in rows], scan.letter_height)
     _read_folio(scan, lines, engine)
     unasked = sum(len(line.words) for line in lines) - sum(len(row.hints) for row in rows)
@@ -105,6 +106,13 @@ def _ask(scan: Scan, rows: list[Row], reader: Reader, engine: Engine, *, everyth
             row.readings = reader.read_line(row.frames, row.hints, row.readings)
 
 
+def _settle(rows: list[Row], reader: Reader) -> None:
+    """What only the whole line or page can decide."""
+    for row in rows:
+        close_false_spaces(row, reader.lexicon)
+    settle_look_alikes(rows, reader.lexicon)
+
+
 def _read_folio(scan: Scan, lines: list[TextLine], engine: Engine) -> None:
     """If the head and foot hold no number, look again: old-style figures pass for letters."""
     if any(line.words[end].text.isdecimal() for line in lines[:1] + lines[-1:] for end in (0, -1)):
@@ -139,7 +147,7 @@ def _read_after_tesseract(scan: Scan, reader: Reader, engine: Engine, fluent: bo
         row.readings = (reader.read_hinted if row.hinted else reader.read_line)(
             row.frames, row.hints
         )
-    settle_look_alikes(looked, reader.lexicon)
+    _settle(looked, reader)
     for n, row in rows.items():
         if row.hinted:
             lines[n] = _revised(lines[n], row, reader)
