@@ -13,7 +13,7 @@ from tocstream.toc.page import PLAIN, StudiedPage
 from tocstream.toc.passages import Passage
 from tocstream.toc.rows import Row, Style
 from tocstream.toc.sizes import snap_sizes
-from tocstream.toc.text import fold, join_rows
+from tocstream.toc.text import fold, in_capitals, join_rows
 from tocstream.toc.vocabulary import DIVISION_OF
 
 LONGEST_HEADING = 4  # rows
@@ -47,7 +47,7 @@ class Heading(Struct, eq=False, gc=False):
 
     @property
     def capitals(self) -> bool:
-        return self.text[self.number.end if self.number else 0 :].isupper()
+        return in_capitals(self.text[self.number.end if self.number else 0 :])
 
     @property
     def kind(self) -> Hashable:

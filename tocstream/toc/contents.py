@@ -9,7 +9,7 @@ from tocstream.toc.contents_rows import ContentsRow, read_columns
 from tocstream.toc.numerals import Label, Number, parse_number
 from tocstream.toc.repair import mend_numbers
 from tocstream.toc.rows import Row, Style
-from tocstream.toc.text import fold, join_rows, tidy
+from tocstream.toc.text import fold, in_capitals, join_rows, tidy
 from tocstream.toc.vocabulary import (
     BYLINE,
     COLUMN_HEAD,
@@ -42,6 +42,10 @@ class PrintedEntry:
     style: Style
     centred: bool
     rows: list[ContentsRow]
+
+    @property
+    def capitals(self) -> bool:
+        return in_capitals(self.title[self.number.end if self.number else 0 :])
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import log
 
 from tocstream.toc.contents import PrintedEntry
+from tocstream.toc.numerals import Number
 from tocstream.toc.sections import Section
 
 Contains = Callable[[int, int], float]
@@ -159,12 +160,17 @@ def _settled(above: Section, below: Section) -> bool | None:
 
 
 def _print_alike(a: PrintedEntry, b: PrintedEntry) -> bool:
-    def look(entry: PrintedEntry) -> Hashable:
-        number = entry.number
-        scheme = number and (number.form, number.division, len(number.path))
-        return entry.style[1:], entry.title.isupper(), entry.label is None, scheme
+    """Whether two entries look of one rank. A preface has no number, and holds no chapter."""
 
-    return look(a) == look(b) and _SAME_SIZE < a.style.size / b.style.size < 1 / _SAME_SIZE
+    def scheme(number: Number | None) -> Hashable:
+        return number and (number.form, number.division, len(number.path))
+
+    is_front = not a.number and b.number is not None and b.number.form in ("1", "I")
+    return (
+        (a.style[1:], a.capitals, a.label is None) == (b.style[1:], b.capitals, b.label is None)
+        and _SAME_SIZE < a.style.size / b.style.size < 1 / _SAME_SIZE
+        and (is_front or scheme(a.number) == scheme(b.number))
+    )
 
 
 def _is_item(section: Section, chapter: int, above: Section) -> bool:

@@ -16,7 +16,7 @@ _HEADING_SPACING = 1.65
 _LETTER_WIDTH = 0.55
 _PITCH_SLACK = 1.12  # times the page's usual distance between baselines
 _SAME_SIZE = 0.04
-_SAME_SCANNED_SIZE = 0.12
+_SAME_SCANNED_SIZE, _SAME_SHORT_SIZE = 0.12, 0.09  # after a full row, and after a short one
 _BULLETS = "•◦▪■●‣"
 
 
@@ -42,13 +42,12 @@ def usual_spacing(rows: list[Row]) -> float:
 def find_passages(rows: list[Row], body: Style, spacing: float, scanned: bool) -> list[Passage]:
     """Group rows that are in reading order."""
     margins = _margins(rows)
-    tolerance = _SAME_SCANNED_SIZE if scanned else _SAME_SIZE
     passages: list[Passage] = []
     recent: list[Passage] = []
     for row in rows:
         # The cells of a table, and a heading in the margin, interleave with their neighbours.
         over = next((p for p in recent if _is_over(p.rows[-1], row)), None)
-        if over and _continues(over, row, body, spacing, tolerance):
+        if over and _continues(over, row, body, spacing, scanned):
             over.rows.append(row)
             continue
         above = row.baseline - over.rows[-1].baseline if over else _drop(recent, row)
@@ -66,14 +65,20 @@ def _drop(recent: list[Passage], row: Row) -> float:
     return next((drop for drop in drops if drop > 1), -1.0)
 
 
-def _continues(passage: Passage, row: Row, body: Style, spacing: float, tolerance: float) -> bool:
+def _continues(passage: Passage, row: Row, body: Style, spacing: float, scanned: bool) -> bool:
     last = passage.rows[-1]
     style, size = last.style, last.style.size
     step = (row.baseline - last.baseline) / size
-    if style is not row.style and (
-        abs(row.style.size - size) > tolerance * size or style.bold != row.style.bold
-    ):
-        return False
+    next_word = len(row.text[:20].partition(" ")[0]) + 2
+    full = last.right + next_word * _LETTER_WIDTH * size > passage.margins[1]
+    tolerance = _SAME_SCANNED_SIZE if scanned else _SAME_SIZE
+    if style is not row.style:
+        # On a scan, a row of prose is now and then measured as bold.
+        reads_on = scanned and full and row.text[0].islower()
+        most = tolerance if full or not scanned else _SAME_SHORT_SIZE
+        other_weight = style.bold != row.style.bold and not reads_on
+        if other_weight or abs(row.style.size - size) > most * size:
+            return False
     stands_out = style.bold or size > body.size * (1 + tolerance) or last.text.isupper()
     if step > max(spacing * _PITCH_SLACK, _HEADING_SPACING if stands_out else 0):
         return False
@@ -83,8 +88,6 @@ def _continues(passage: Passage, row: Row, body: Style, spacing: float, toleranc
         return True
     if row.lead and (not stands_out or row.style.bold) and not row.text[0].islower():
         return False
-    next_word = len(row.text[:20].partition(" ")[0]) + 2
-    full = last.right + next_word * _LETTER_WIDTH * size > passage.margins[1]
     open_ended = not full and OPEN_ENDING.search(last.text[-6:]) is not None
     if not row.text[0].islower() and parse_number(row.text) and (stands_out or not full):
         return open_ended and last.text[-1] != ":"

@@ -41,6 +41,15 @@ def _attach_accent(match: re.Match[str]) -> str:
     return letter if len(unicodedata.normalize("NFC", letter)) == 1 else match[0]
 
 
+def in_capitals(text: str) -> bool:
+    """Not for an acronym in a script that has no case.
+
+    >>> in_capitals("ÉTÉ 1914"), in_capitals("크로스 사이트 (XSS)")
+    (True, False)
+    """
+    return text.isupper() and 2 * sum(map(str.isupper, text)) > sum(map(str.isalpha, text))
+
+
 def join_rows(texts: Iterable[str]) -> str:
     """Join the rows of a wrapped title, mending words that were broken at the margin."""
     joined = ""

@@ -168,7 +168,7 @@ def _printed_look(section: Section) -> _Look | None:
     return _Look(
         size=log(entry.style.size),
         bold=entry.style.bold,
-        capitals=entry.title[entry.number.end if entry.number else 0 :].isupper(),
+        capitals=entry.capitals,
         upright=not entry.style.italic,
         centred=entry.centred,
         outdent=-entry.indent / 10,
