@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.ocr_truth import Score, language_of, scans_with_truth
-from tocstream.models.reader.page import read_page
+from tocstream.models.reader.page import recognize
 from tocstream.pages.tesseract import load_engine
 from tocstream.pipeline.scan_reading import starting_reader
 from tocstream.schemas.settings import Settings
@@ -32,7 +32,7 @@ def main() -> None:
         scores = {kind: Score(options.tools) for kind in readers}
         for scan, truth in scans_with_truth(book, options.every):
             for kind, reader in readers.items():
-                page = read_page(scan, reader, load_engine(lang, None), fluent=True)
+                page = recognize(scan, reader, load_engine(lang, None), fluent=True)
                 scores[kind].add([row.readings for row in page.rows], truth)
         for kind, score in scores.items():
             print(

@@ -135,7 +135,7 @@ BAD_FILES = {
     "cut.zip": (zipped({"1.png": PNG})[:-100], "truncated"),
     "locked.pdf": (pdf(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="x"), "password"),
     "notes.zip": (zipped({"notes.txt": b"x"}), "holds no PDF and no page image"),
-    "huge.png": (huge_png(), "3,600,000,000 pixels, and the limit is"),
+    "huge.png": (huge_png(), "more than 178,000,000 pixels"),
 }
 
 
@@ -180,6 +180,12 @@ def test_a_pdf_that_holds_a_huge_image_is_refused_before_it_is_drawn(tmp_path):
     page.parent.save(tmp_path / "book.pdf")
     with pytest.raises(InputError, match="400,000,000 pixels"):
         read(tmp_path / "book.pdf")
+
+
+def test_reading_leaves_the_host_programs_pixel_limit_alone(tmp_path):
+    (tmp_path / "page.png").write_bytes(PNG)
+    read(tmp_path / "page.png", ocr=False)
+    assert Image.MAX_IMAGE_PIXELS is not None
 
 
 def test_each_page_of_a_multi_page_tiff_is_its_own_image_in_any_order(tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 
 from tests.reader.builders import chapter_opening, scan_of
 from tocstream.models.reader import lesson
-from tocstream.models.reader.page import read_page
+from tocstream.models.reader.page import recognize
 from tocstream.models.reader.reading import Reader
 from tocstream.models.reader.samples import LineSample
 from tocstream.pages.tesseract import load_engine
@@ -12,7 +12,7 @@ from tocstream.schemas.settings import Settings
 
 def test_training_teaches_the_reader_a_letter_that_it_did_not_have(tmp_path):
     reader = starting_reader("eng", Settings())
-    page = read_page(
+    page = recognize(
         scan_of(tmp_path, chapter_opening), reader, load_engine("eng", None), fluent=True
     )
     lines = [LineSample.of(row.strip, [], hinted=False) for row in page.rows]

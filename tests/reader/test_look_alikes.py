@@ -4,13 +4,15 @@ import pytest
 from tests.reader.builders import reader_knowing
 from tocstream.models.reader.look_alikes import settle_look_alikes
 from tocstream.models.reader.reading import Reading
-from tocstream.models.reader.rows import Row
+from tocstream.models.reader.rows import ScanRow
 from tocstream.models.reader.spaces import close_false_spaces
 
 
 def settled(*lines, confidence=0.6):
     rows = [
-        Row(None, None, None, readings=[Reading(0, 1, w, confidence, True) for w in line.split()])
+        ScanRow(
+            None, None, None, readings=[Reading(0, 1, w, confidence, True) for w in line.split()]
+        )
         for line in lines
     ]
     settle_look_alikes(rows, reader_knowing("boyhood", "years").lexicon)
@@ -42,7 +44,7 @@ def test_a_narrow_gap_inside_a_word_is_no_space():
         strip[:, left : left + 28] = 255
         readings.append(Reading(left // 4, (left + 28) // 4, word, 0.9, True))
         left += 28 + gap
-    row = Row(None, strip, None, readings=readings)
+    row = ScanRow(None, strip, None, readings=readings)
     close_false_spaces(
         row, reader_knowing("the", "nations", "of", "old", "in", "to", "into").lexicon
     )

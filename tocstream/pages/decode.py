@@ -92,10 +92,11 @@ def _loaded(image: Image.Image) -> Image.Image:
 def _open_image(stream: IO[bytes]) -> Image.Image:
     from PIL import Image, UnidentifiedImageError
 
-    Image.MAX_IMAGE_PIXELS = None  # Pillow checks only the first frame; `_loaded` checks each
     is_tiff = stream.read(4) in (b"II*\0", b"MM\0*")
     try:
         return Image.open(stream, formats=IMAGE_FORMATS)
+    except Image.DecompressionBombError:  # of the first frame; `_loaded` checks each
+        raise InputError(f"too large: more than {limits.MAX_PIXELS:,} pixels") from None
     except UnidentifiedImageError:
         if is_tiff:  # its directory is at the end, so this is how a cut one fails
             raise

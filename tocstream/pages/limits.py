@@ -2,8 +2,8 @@
 
 from tocstream.schemas.errors import InputError
 
-MAX_PIXELS = 180_000_000
-"""Of one page image. A2 at 600 dpi has 139 million."""
+MAX_PIXELS = 178_000_000
+"""Of one page image. A2 at 600 dpi has 139 million, and Pillow stops just above this."""
 MAX_PAGES = 50_000
 """Of one file or book."""
 MAX_FILE_BYTES = 16 << 30

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from tocstream.pages.files import PageFile
 from tocstream.pipeline.assemble import Assembler
 from tocstream.pipeline.lane import Lane, Observe
-from tocstream.pipeline.read import MAX_BATCH, Reader
+from tocstream.pipeline.read import MAX_BATCH, PageReader
 from tocstream.pipeline.stage import Owns, Publish, Stage
 from tocstream.pipeline.store import Store
 from tocstream.pipeline.trainer import Trainer
@@ -52,7 +52,7 @@ class Line:
         self.assembler = Assembler(store, settings, live=live)
         self.trainer = Trainer(store, settings, max(1, jobs // READERS_PER_TRAINER))
         readers = [
-            Reader(store, settings, {} if in_place is None else in_place) for _ in range(jobs)
+            PageReader(store, settings, {} if in_place is None else in_place) for _ in range(jobs)
         ]
         groups: list[Sequence[Stage]] = [readers, [self.assembler], [self.trainer]]
         groups += [[stage] for stage in more_stages]

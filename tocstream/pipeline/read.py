@@ -28,7 +28,7 @@ MAX_BATCH = 16
 QUICK_PAGE_SECONDS = 0.05
 
 
-class Reader(Stage):
+class PageReader(Stage):
     """Reads pages in a child process. A worker runs one reader a core.
 
     `in_place` names masters that are read where they lie, without a copy in the store.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import msgpack
 
-from tocstream.models.reader.page import read_page
+from tocstream.models.reader.page import recognize
 from tocstream.models.reader.reading import Reader
 from tocstream.models.reader.samples import LineSample, PageSamples, tally_of
 from tocstream.models.reader.weights import (
@@ -42,7 +42,7 @@ def read_scan(
         return make_layout(scan, read_lines(scan, engine)), []
     progress = load(store, sent.book_id, Progress)
     reader = load_reader(store, progress.weights, sent.lang, settings)
-    page = read_page(scan, reader, engine, fluent=is_fluent(reader, sent.lang, settings.tessdata))
+    page = recognize(scan, reader, engine, fluent=is_fluent(reader, sent.lang, settings.tessdata))
     layout = make_layout(scan, page.lines, reader_words=page.reader_words)
     if sent.reread:
         return layout, []

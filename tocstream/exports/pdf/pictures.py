@@ -97,7 +97,8 @@ def _recode(image: Image.Image) -> Picture:
         image.copy().save(coded, "TIFF", compression="group4", strip_size=2**31 - 1)
     else:
         image.save(coded, "PNG", compress_level=1)
-    picture = _reuse(Image.open(coded))
+    with decoding("image"):  # which keeps Pillow from warning of a large one
+        picture = _reuse(Image.open(coded))
     assert picture is not None
     return picture
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tocstream.models.reader.lexicon import PART, Lexicon
 from tocstream.models.reader.reading import VERIFIED_CONFIDENCE
-from tocstream.models.reader.rows import Row
+from tocstream.models.reader.rows import ScanRow
 
 MIN_LONG_S_SHARE = 0.08
 """Of all s on a page. Print that has long s has about half; a few are misread f."""
@@ -15,7 +15,7 @@ OLD_STYLE_YEAR = re.compile(r"\b(?=[Io]*\d[Io]*\d)[I1-9][Io0-9]{3}\b")
 AS_FIGURES = str.maketrans("Io", "10")
 
 
-def settle_look_alikes(rows: list[Row], lexicon: Lexicon) -> None:
+def settle_look_alikes(rows: list[ScanRow], lexicon: Lexicon) -> None:
     rows = [row for row in rows if row.readings]
     _settle_long_s(rows)
     for row in rows:
@@ -46,7 +46,7 @@ def in_one_case(letters: str, lexicon: Lexicon) -> str:
     )
 
 
-def _settle_long_s(rows: list[Row]) -> None:
+def _settle_long_s(rows: list[ScanRow]) -> None:
     """A line with several may quote an old book, and keeps them."""
     text = "".join(word.text for row in rows for word in row.readings)
     if 0 < text.count("ſ") < MIN_LONG_S_SHARE * text.count("s"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from tocstream.models.reader.look_alikes import settle_look_alikes
 from tocstream.models.reader.reading import TRUSTED_HINT, Reader
-from tocstream.models.reader.rows import Row, look_at
+from tocstream.models.reader.rows import ScanRow, look_at
 from tocstream.models.reader.spaces import close_false_spaces
 from tocstream.models.reader.symbols import to_symbols
 from tocstream.pages.leaders import find_tails
@@ -35,14 +35,14 @@ MAX_REVISED_LETTERS = 2
 @dataclass(frozen=True)
 class PageReading:
     lines: list[TextLine]
-    rows: list[Row]
+    rows: list[ScanRow]
     reader_words: int
     """How many words were read without Tesseract."""
     doubts: int
     """How many were doubtful to whichever of the two read them first."""
 
 
-def read_page(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> PageReading:
+def recognize(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> PageReading:
     """`fluent` says that the reader has the letters of the page's languages."""
     found = find_lines(scan) if fluent else None
     if found is None:
@@ -61,7 +61,7 @@ def read_page(scan: Scan, reader: Reader, engine: Engine, *, fluent: bool) -> Pa
     return PageReading(lines, rows, max(0, unasked), doubts)
 
 
-def _may_be_contents(scan: Scan, rows: list[Row]) -> bool:
+def _may_be_contents(scan: Scan, rows: list[ScanRow]) -> bool:
     """Whether rows end in leaders, or in a column of numbers that rise as a table's do not."""
     ends = [row for row in rows if row.readings and _ends_in_number(row.readings[-1].text)]
     if len(ends) < MIN_LIST_ROWS:
@@ -82,7 +82,7 @@ def _may_be_contents(scan: Scan, rows: list[Row]) -> bool:
     return len(set(values)) >= MIN_LIST_ROWS and falls <= MAX_FALLING_SHARE * len(values)
 
 
-def _read_alone(rows: list[Row], reader: Reader) -> int:
+def _read_alone(rows: list[ScanRow], reader: Reader) -> int:
     """Gives the number of doubtful words of prose in what is clearly print."""
     for row in rows:
         row.readings = reader.read_line(row.frames)
@@ -90,7 +90,9 @@ def _read_alone(rows: list[Row], reader: Reader) -> int:
     return sum(word.doubtful and word.is_prose for word in words)
 
 
-def _ask(scan: Scan, rows: list[Row], reader: Reader, engine: Engine, *, everything: bool) -> None:
+def _ask(
+    scan: Scan, rows: list[ScanRow], reader: Reader, engine: Engine, *, everything: bool
+) -> None:
     """Have Tesseract read each run of doubtful words, and decide on those words again."""
     asked, phrases = [], []
     for row in rows:
@@ -106,7 +108,7 @@ def _ask(scan: Scan, rows: list[Row], reader: Reader, engine: Engine, *, everyth
             row.readings = reader.read_line(row.frames, row.hints, row.readings)
 
 
-def _settle(rows: list[Row], reader: Reader) -> None:
+def _settle(rows: list[ScanRow], reader: Reader) -> None:
     """What only the whole line or page can decide."""
     for row in rows:
         close_false_spaces(row, reader.lexicon)
@@ -159,7 +161,7 @@ def _read_after_tesseract(scan: Scan, reader: Reader, engine: Engine, fluent: bo
     return PageReading([line for line in lines if line.words], kept, 0, doubts)
 
 
-def _revised(line: TextLine, row: Row, reader: Reader) -> TextLine:
+def _revised(line: TextLine, row: ScanRow, reader: Reader) -> TextLine:
     """Tesseract's words stand, except where the reader is sure of another reading."""
     words = [
         Word(reading.text, word.box, reading.confidence)

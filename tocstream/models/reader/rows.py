@@ -27,7 +27,7 @@ CONFIRMING_HINT = 0.7
 
 
 @dataclass
-class Row:
+class ScanRow:
     trace: Trace
     strip: Pixels
     frames: Floats
@@ -93,7 +93,7 @@ class Row:
         )
 
 
-def look_at(scan: Scan, traces: list[Trace], reader: Reader) -> list[Row]:
+def look_at(scan: Scan, traces: list[Trace], reader: Reader) -> list[ScanRow]:
     """Cut out each line at the size at which it reads most clearly."""
     if not traces:
         return []
@@ -111,7 +111,7 @@ def look_at(scan: Scan, traces: list[Trace], reader: Reader) -> list[Row]:
     return rows
 
 
-def _row(scan: Scan, trace: Trace, reader: Reader) -> Row:
+def _row(scan: Scan, trace: Trace, reader: Reader) -> ScanRow:
     shape = STRIP_HEIGHT, FRAME_WIDTH
     strip = cut_strip(scan, trace, reader.weights.core_height, STRIP_BASELINE, shape)
-    return Row(trace, strip, reader.look(strip))
+    return ScanRow(trace, strip, reader.look(strip))

@@ -7,7 +7,7 @@ import numpy as np
 from tocstream.models.reader.lexicon import Lexicon
 from tocstream.models.reader.network import FRAME_WIDTH
 from tocstream.models.reader.reading import Reading
-from tocstream.models.reader.rows import Row
+from tocstream.models.reader.rows import ScanRow
 from tocstream.models.reader.verifier import CORE_ROWS, INK_LEVEL
 
 NARROW, VERY_NARROW = 0.65, 0.4
@@ -16,7 +16,7 @@ REACH_FRAMES = 2
 """A space is read this near to its gap."""
 
 
-def close_false_spaces(row: Row, lexicon: Lexicon) -> None:
+def close_false_spaces(row: ScanRow, lexicon: Lexicon) -> None:
     """Join the words across a narrow gap that make one word, or that are none on their own."""
     if row.hinted or len(row.readings) < 3:
         return
@@ -43,7 +43,7 @@ def _are_one(first: str, second: str, share: float, lexicon: Lexicon) -> bool:
     return share < VERY_NARROW and not are_words and not second[0].isupper()
 
 
-def _gaps(row: Row) -> np.ndarray:
+def _gaps(row: ScanRow) -> np.ndarray:
     """The width of the paper between each two words."""
     inked = np.flatnonzero((row.strip[CORE_ROWS] >= INK_LEVEL).any(axis=0))
     starts, widths = inked[:-1], np.diff(inked) - 1
