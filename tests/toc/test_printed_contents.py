@@ -3,7 +3,8 @@ import pytest
 from msgspec.structs import replace
 
 from tests.toc.books import BOLD, ITALIC, LEFT, RIGHT, TITLES, Book, expected, nested, placed
-from tocstream.pipeline.analysis import analyse_book, load_models, study_page
+from tocstream.models.page_kind import Node, PageTree
+from tocstream.pipeline.analysis import Models, analyse_book, load_models, study_page
 
 
 @pytest.mark.parametrize("leaders", [True, False])
@@ -205,3 +206,19 @@ def test_larger_headings_that_the_contents_lack_stand_above_the_listed_ones():
         (2, TITLES[1]),
         (1, "Summer"),
     ]
+
+
+def test_rows_count_as_entries_when_their_leaders_stand_apart():
+    book = Book().new_page()
+    for n, title in enumerate(TITLES):
+        book.entry(title, 9 * n + 1, leaders=False)
+        book.put(".....", 250, book.y)
+    assert book.pages()[0].features["entry_rows"] == len(TITLES)
+
+
+def test_a_table_with_leaders_whose_numbers_do_not_rise_is_no_contents():
+    book = Book().new_page()
+    for n, count in enumerate([182, 30, 24, 171, 83, 7, 189, 49, 11, 147, 77, 47, 234, 48]):
+        book.entry(f"{TITLES[n % 6]}, votes", count)
+    sure = Models(PageTree([Node(1.0, 1)]), load_models(None).headings)
+    assert analyse_book(book.pages(), sure, {}).toc_pages == []

@@ -80,7 +80,7 @@ def _continues(passage: Passage, row: Row, body: Style, spacing: float, scanned:
         if other_weight or abs(row.style.size - size) > most * size:
             return False
     stands_out = style.bold or size > body.size * (1 + tolerance) or last.text.isupper()
-    if step > max(spacing * _PITCH_SLACK, _HEADING_SPACING if stands_out else 0):
+    if step > max(spacing * _PITCH_SLACK, _HEADING_SPACING * (stands_out and not last.beside)):
         return False
     if row.text[0] in _BULLETS or (stands_out and row.beside > last.beside):
         return False  # the start of a list or a table

@@ -198,7 +198,8 @@ def _is_likely(body: Body, index: int, entries: list[Linked], guessed: bool, tit
     pointed = sum(bool(linked.place and linked.place.labelled) for linked in entries)
     found = sum(linked.found for linked in entries) if pointed > _POINTED * len(entries) else 0
     parsed = max(led, found) >= _FEWEST_CONFIRMED and rising >= _RISING
-    return (guessed or parsed) and bool(entries) and not overdue
+    is_table = len(values) >= _INDEX_ENTRIES and rising < _RISING
+    return (guessed or parsed) and not is_table and bool(entries) and not overdue
 
 
 def _title_term(body: Body, index: int) -> float:

@@ -97,8 +97,8 @@ def _labelled_rows(bands: list[list[Row]]) -> list[tuple[Row, int, bool]]:
                 continue
             title, label, between = split_label(text)
             before = band[index - 1].text if index else ""
-            if (label and any(map(str.isalpha, title or before))) or (label and ". ." in before):
-                leaders = between.count(".") > 2 or before.endswith(("..", ". ."))
+            leaders = between.count(".") > 2 or before.endswith(("..", ". ."))
+            if label and (any(map(str.isalpha, title or before)) or (before and leaders)):
                 labelled.append((row, label.value if label.sequence != "i" else 0, leaders))
     return sorted(labelled, key=lambda found: found[0].column)
 
