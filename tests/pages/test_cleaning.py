@@ -165,3 +165,9 @@ def test_columns_hold_each_letter_once_wherever_the_letters_stand(boxes):
     parts = [part for column in find_columns(letters, 10.0) for part in column]
     assert sorted(box for part in parts for box in part.tolist()) == sorted(letters.tolist())
     assert all(map(len, parts))
+
+
+def test_a_dithered_page_counts_as_sharp_like_any_bilevel_one(tmp_path):
+    shaded = picture(prose_page(width=420, height=460), 300).point(lambda shade: 0.9 * shade)
+    quality = read_image(shaded.convert("1"), tmp_path).quality
+    assert (quality.sharpness, quality.contrast) == (1, 1)

@@ -125,6 +125,17 @@ def test_a_pale_heading_that_a_bilevel_scanner_left_as_speckles_is_read(tmp_path
     assert read(scan, tmp_path)[0].lines[0].text == "Setting the nets"
 
 
+def test_a_date_and_a_page_number_at_the_two_ends_of_a_foot_stay_apart(tmp_path):
+    def with_foot(page):
+        page.insert_textbox((40, 40, 360, 300), PROSE)
+        page.insert_text((20, 390), "09/12/2022", fontsize=8)
+        page.insert_text((375, 390), "7", fontsize=8)
+
+    date, number = read(scan_of(tmp_path, with_foot), tmp_path)[0].lines[-1].spans
+    assert (date.text, number.text) == ("09/12/2022 ", "7 ")
+    assert number.box[0] == pytest.approx(375, abs=5)
+
+
 def test_a_blank_page_has_no_lines(tmp_path):
     layout, (event,) = read(scan_of(tmp_path, lambda page: None), tmp_path)
     assert (layout.lines, event.words) == ([], 0)

@@ -38,8 +38,10 @@ Matrix = NDArray[np.float64]
 
 
 def clean(master: Master, engine: Engine) -> Scan:
-    gray, dpi = _square_pixels(master)
-    stroke = stroke_width(gray) if _is_bilevel(gray) else None
+    untouched, dpi = _square_pixels(master)
+    gray = untouched
+    is_bilevel = _is_bilevel(gray)
+    stroke = stroke_width(gray) if is_bilevel else None
     if stroke == 1 and max(gray.shape) > MIN_SIDE_PIXELS:  # dithered: each dot would be a mark
         gray, stroke = np.asarray(cv2.GaussianBlur(gray, (0, 0), DESCREEN_PIXELS), np.uint8), None
     shrink = math.ceil(math.sqrt(gray.size / SURVEY_PIXELS))
@@ -74,7 +76,7 @@ def clean(master: Master, engine: Engine) -> Scan:
     master_units = np.diag([*np.divide(master.size, gray.shape[::-1]), 1])
     pixels = np.diag([dpi / POINTS_PER_INCH, dpi / POINTS_PER_INCH, 1])
     a, b, c, d, e, f = (master_units @ np.linalg.inv(matrix) @ pixels)[:2].T.ravel().tolist()
-    contrast = lighting.contrast if lighting else 1.0
+    contrast = lighting.contrast if lighting and not is_bilevel else 1.0
     has_print = pose.skew is not None
     return Scan(
         gray=page,
@@ -85,7 +87,7 @@ def clean(master: Master, engine: Engine) -> Scan:
         master_size=master.size,
         to_master=(a, b, c, d, e, f),
         gutter=find_gutter(mk.letters(marks, letter), letter, size),
-        quality=Quality(sharpness(gray, letters), contrast, pose.skew, pose.confidence)
+        quality=Quality(sharpness(untouched, letters), contrast, pose.skew, pose.confidence)
         if has_print
         else Quality(),
         fingerprint=fingerprint(ink, marks, letter),

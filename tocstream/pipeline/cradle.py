@@ -38,7 +38,7 @@ SAME_SAMPLE_PERCENT, SAME_TEXT_PERCENT = 60, 85
 SAME_PICTURE_CORRELATION = 0.95
 
 MIN_BLUR_CONTEXT_PAGES = 2
-BLURRED_SHARPNESS, BLURRED_CONFIDENCE = 0.7, 0.7
+BLURRED_SHARPNESS, BLURRED_CONFIDENCE, DOUBTFUL_CONFIDENCE = 0.7, 0.7, 0.92
 """Shares of what the pages around it have."""
 LEGIBLE_CONFIDENCE = 0.8
 
@@ -234,20 +234,22 @@ def _same_picture(one: Layout, other: Layout) -> bool:
 def _blurred(pages: _Pages) -> Iterator[Fault]:
     """Bilevel images always have sharp edges, so there blur shows only in how badly they read."""
     measured = [
-        (number, quality.sharpness, _confidence(page.layout))
+        (number, quality.sharpness, _confidence(page.layout), quality.engine_confidence or 1)
         for number, page in pages.items()
         if (quality := page.layout.quality) and quality.sharpness
     ]
-    for index, (number, sharpness, confidence) in enumerate(measured):
+    for index, (number, *own) in enumerate(measured):
         others = measured[max(0, index - CONTEXT_PAGES) : index] + measured[index + 1 : index + 3]
         if len(others) < MIN_BLUR_CONTEXT_PAGES:
             continue
-        usual_sharpness, usual_confidence = (median(row[k] for row in others) for k in (1, 2))
-        is_illegible = (
-            confidence < BLURRED_CONFIDENCE * usual_confidence
-            and usual_confidence >= LEGIBLE_CONFIDENCE
+        usual = [median(row[k] for row in others) for k in (1, 2, 3)]
+        sharpness, words, engine = (
+            mine / max(theirs, 1e-6) for mine, theirs in zip(own, usual, strict=True)
         )
-        if sharpness < BLURRED_SHARPNESS * usual_sharpness or is_illegible:
+        # The reader drops the lines that it cannot read, so its confidence falls only a little.
+        both_fell = words < DOUBTFUL_CONFIDENCE and engine < BLURRED_CONFIDENCE
+        is_illegible = (words < BLURRED_CONFIDENCE or both_fell) and usual[1] >= LEGIBLE_CONFIDENCE
+        if sharpness < BLURRED_SHARPNESS or is_illegible:
             yield Fault("blurred-page", (number,), f"Page {number} is blurred.")
 
 

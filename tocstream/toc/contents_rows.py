@@ -33,6 +33,7 @@ class ContentsRow:
     bottom: float
     baseline: float
     style: Style
+    confidence: float
     loose: bool = False
     """Only a space sets the label apart, so it may be the title's last word."""
     label_first: bool = False
@@ -151,6 +152,7 @@ def _read_band(band: list[Row], scanned: bool) -> ContentsRow:
         bottom=max(row.bottom for row in band),
         baseline=main.baseline,
         style=main.style,
+        confidence=main.confidence,
         loose=bool(label and title) and between in ("", " "),
     )
 

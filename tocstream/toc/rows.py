@@ -198,16 +198,19 @@ def _append(row: Row, piece: Row, space: str) -> None:
 
 def _part_side_heads(bands: list[list[Row]]) -> None:
     """A heading in the margin may stand so near to its text that it passes for opening words."""
-    led = [(band, lead) for band in bands if (lead := band[0].lead) and lead.style.bold]
-    if len(led) < _SIDE_HEADS:
+    heads = [(band, head) for band in bands if (head := band[0].lead or band[0]).style.bold]
+    if len(heads) < _SIDE_HEADS or not any(band[0].lead for band, _ in heads):
         return
-    starts = Counter(round(band[0].left) for band in bands if len(band[0].text) > _LONG_ROW)
+    long = {round(row.left): row for band in bands for row in band if len(row.text) > _LONG_ROW}
+    starts = Counter(round(band[-1].left) for band in bands if len(band[-1].text) > _LONG_ROW)
     edge = max(starts, key=lambda x: starts[x - 1] + starts[x] + starts[x + 1], default=0)
-    outside = [(b, lead) for b, lead in led if -1 < edge - lead.right < _TAB * 2 * lead.style.size]
-    for band, lead in outside if len(outside) >= _SIDE_HEADS else ():
-        if text := band[0].text[len(lead.text) :].strip():
-            plain = next(b[0].style for b in bands if round(b[0].left) == edge)
-            band[:1] = lead, replace(band[0], text=text, left=edge, lead=None, style=plain)
+    outside = [
+        (b, head) for b, head in heads if -1 < edge - head.right < 2 * _TAB * head.style.size
+    ]
+    for band, head in outside if starts and len(outside) >= _SIDE_HEADS else ():
+        if text := band[0].text[len(head.text) :].strip():
+            rest = replace(band[0], text=text, left=edge, lead=None, style=long[edge].style)
+            band[:1] = head, rest
 
 
 def reading_order(bands: list[list[Row]], width: float) -> list[Row]:

@@ -13,7 +13,6 @@ from tocstream.toc.text import fold, tidy
 from tocstream.toc.vocabulary import CONTENTS_TITLE, NUMBER_WORDS, standard_kind
 from tocstream.toc.witnesses import Contents, Linked, Run
 
-_WELL_READ = 0.8  # confidence
 _EXCEPTIONS = 0.1  # of the printed entries
 
 
@@ -110,9 +109,9 @@ def _title(entry: PrintedEntry, place: Place | None, scanned: bool) -> str:
     heading = place.heading if place else None
     if not (place and heading) or heading.furniture or heading.run_in:
         return entry.title
-    if min(row.confidence for row in heading.rows) < _WELL_READ:
+    if min(row.confidence for row in heading.rows) < min(row.confidence for row in entry.rows):
         return entry.title
-    # OCR reads a heading better than a row of the contents, unless it lost letters there.
+    # Where OCR is surer of the heading, that serves unless it lost letters.
     fuller = scanned and 0 <= len(heading.key) - len(fold(entry.title)) < len(heading.key) / 2
     if place.similarity <= SURE:
         return heading.text if fuller and fold(entry.title) not in heading.key else entry.title

@@ -27,7 +27,7 @@ _LEAST = 0.08  # probability
 
 def follow_a_habit(features: Matrix, groups: np.ndarray, scores: np.ndarray) -> NDArray[np.bool_]:
     """Which rows are in a style that keeps standing over or beside prose, fit into the numbering,
-    are titles under a chapter's number, or are run in and counted or usual in an abstract."""
+    stand under a chapter's number, are counted run-ins, or share a style with usual titles."""
     f = dict(zip(FEATURES, features.T, strict=True))
     in_margin = (f["beside"] == 1) & (f["below"] < 1) & (f["next_indent"] > _MARGIN)
     flaws = sum(f[name] for name in _FLAWS) + f["beside"] * ~in_margin
@@ -45,6 +45,6 @@ def follow_a_habit(features: Matrix, groups: np.ndarray, scores: np.ndarray) -> 
     outlined = displayed & counted & (f["parent"] + f["child"] > 0)
     usual = (f["standard"] > 0) & (np.bincount(groups, f["standard"] > 0)[groups] >= _FEWEST)
     named = titular & (f["division"] >= DIVISION_RANKS["chapter"]) & (f["two_parts"] > 0)
-    patterned = (titular & (habitual | outlined)) | (run_in & counted) | named
+    patterned = (titular & (habitual | outlined | usual)) | (run_in & counted) | named
     chosen: NDArray[np.bool_] = patterned & (scores > _LEAST) | run_in & usual & (f["beside"] == 0)
     return chosen

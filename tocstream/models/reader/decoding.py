@@ -22,6 +22,8 @@ Codes = tuple[int, ...]
 BEAM_WIDTH = 8
 MIN_PATH_SHARE = 0.001
 MAX_BLENDED_CHANGES = 6
+WIDE_GAP_FRAMES = 12
+NEVER_LOG = -30.0
 MIN_SYMBOL_LOG = -6.0
 """A symbol that the image makes less likely than this is never proposed."""
 
@@ -29,6 +31,16 @@ MIN_SYMBOL_LOG = -6.0
 def log_probabilities(logits: Floats) -> Floats:
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
+
+
+def with_wide_spaces(frames: Floats, inked: NDArray[np.bool_]) -> Floats:
+    """Put a space at each end of a gap that is wider than the network can see across."""
+    places = np.flatnonzero(inked | (frames.argmax(axis=1) > SPACE))
+    for gap in np.flatnonzero(np.diff(places) > WIDE_GAP_FRAMES).tolist():
+        ends = [places[gap] + 2, places[gap + 1] - 2]
+        frames[ends] = NEVER_LOG
+        frames[ends, SPACE] = 0
+    return frames
 
 
 def word_spans(frames: Floats) -> list[tuple[int, int]]:

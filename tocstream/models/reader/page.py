@@ -15,7 +15,7 @@ from tocstream.pages.leaders import find_tails
 from tocstream.pages.lines import find_lines, letters_of, number_paragraphs
 from tocstream.pages.lone import is_number
 from tocstream.pages.marks import LEFT, RIGHT, within
-from tocstream.pages.missed import read_folios
+from tocstream.pages.missed import insert_line, read_folios
 from tocstream.pages.ocr import LEADER, is_list_page, read_lines
 from tocstream.pages.phrases import read_phrases
 from tocstream.pages.regions import MIN_LIST_ROWS
@@ -122,11 +122,19 @@ def _read_folio(scan: Scan, lines: list[TextLine], engine: Engine) -> None:
     for folio in read_folios(scan.gray, scan.marks, scan.letter_height, engine):
         (number,) = folio.words
         left, top, right, bottom = number.box
-        for line in lines:
-            for n, word in enumerate(line.words):
-                x, y = (word.box[0] + word.box[2]) / 2, (word.box[1] + word.box[3]) / 2
-                if left <= x <= right and top <= y <= bottom and number.text.isdecimal():
-                    line.words[n] = number if number not in line.words else word
+        misread = [
+            (line, n)
+            for line in lines
+            for n, (x0, y0, x1, y1) in enumerate(word.box for word in line.words)
+            if x0 < right and left < x1 and y0 < bottom and top < y1
+        ]
+        if not misread:
+            insert_line(lines, folio)
+        elif number.text.isdecimal():
+            line, n = misread[0]
+            x0, _, x1, _ = line.words[n].box
+            if left <= (x0 + x1) / 2 <= right:
+                line.words[n] = number
 
 
 def _read_after_tesseract(scan: Scan, reader: Reader, engine: Engine, fluent: bool) -> PageReading:

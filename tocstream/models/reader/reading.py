@@ -12,9 +12,9 @@ from rapidfuzz.distance import Levenshtein
 from tocstream.models.reader import decoding
 from tocstream.models.reader.decoding import Codes
 from tocstream.models.reader.lexicon import Lexicon
-from tocstream.models.reader.network import Floats, score_frames
+from tocstream.models.reader.network import FRAME_WIDTH, Floats, score_frames
 from tocstream.models.reader.symbols import to_symbols, to_text
-from tocstream.models.reader.verifier import VETO_LOG
+from tocstream.models.reader.verifier import CORE_ROWS, INK_LEVEL, VETO_LOG
 from tocstream.models.reader.weights import Weights
 from tocstream.pages.scan import Pixels
 
@@ -88,7 +88,8 @@ class Reader:
     def look(self, strip: Pixels) -> Floats:
         """Log probabilities by frame and symbol."""
         logits = score_frames(self.weights.parameters, strip[None])[0]
-        return decoding.log_probabilities(logits)
+        inked = (strip[CORE_ROWS] >= INK_LEVEL).any(axis=0).reshape(-1, FRAME_WIDTH).any(axis=1)
+        return decoding.with_wide_spaces(decoding.log_probabilities(logits), inked)
 
     def read_line(
         self, frames: Floats, hints: Sequence[Hint] = (), earlier: Sequence[Reading] = ()
