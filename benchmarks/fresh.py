@@ -1,4 +1,4 @@
-"""Accuracy and time on PDFs that no model or rule was made from, and on scan twins of them.
+"""Accuracy and time on PDFs that no model was trained on, and on scan twins of them.
 
 python -m benchmarks.fresh PDFS TOOLS
 

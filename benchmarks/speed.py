@@ -8,12 +8,10 @@ PYTHON is the interpreter of an environment that has pymupdf4llm, and DIR a fold
 
 import argparse
 import itertools
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +23,13 @@ BARE = """import sys, pymupdf
 for path in sys.argv[1:]:
     for page in pymupdf.open(path):
         page.get_text("dict", flags=pymupdf.TEXTFLAGS_TEXT)"""
+# A child inherits its parent's peak memory, so commands are started from a small process.
+LAUNCH = """import os, subprocess, sys, time
+started = time.monotonic()
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(bool(status))"""
 SMALL_PDF_PAGES = 3
 
 
@@ -40,15 +45,8 @@ class Cost(NamedTuple):
 
 def measure(*command: object, runs: int = 1) -> Cost:
     """The median of several runs."""
-    costs = []
-    for _ in range(runs):
-        started = time.monotonic()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"{command[0]} failed")
-        cpu = usage.ru_utime + usage.ru_stime
-        costs.append((time.monotonic() - started, cpu, usage.ru_maxrss / 1024))
+    launch = [sys.executable, "-S", "-c", LAUNCH, *map(str, command)]
+    costs = [map(float, subprocess.check_output(launch).split()) for _ in range(runs)]
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 

@@ -1,11 +1,14 @@
 from collections import Counter
+from dataclasses import replace
 
+import numpy as np
 import pymupdf
 import pytest
 
 from tests.toc.books import BOLD, ITALIC, LEFT, TITLES, Book, expected, nested, placed, width
+from tocstream.models.headings.forest import LEAF, Forest
 from tocstream.pages.text_layer import read_text_layer
-from tocstream.pipeline.analysis import analyse_book, load_models
+from tocstream.pipeline.analysis import Models, analyse_book, load_models
 from tocstream.toc.body import survey
 from tocstream.toc.rows import Style
 from tocstream.toc.sizes import snap_sizes
@@ -195,9 +198,14 @@ def test_noisy_sizes_snap_to_one_for_each_kind_of_type():
     assert snapped == [10.0] * 6 + [11.0] * 3 + [16.3] * 2
 
 
-def test_a_book_whose_entries_rest_on_faint_type_alone_needs_review():
+@pytest.mark.parametrize(
+    ("confidence", "reasons"), [(0.6, ["6 of the 6 entries rest on their type alone"]), (0.9, [])]
+)
+def test_a_book_whose_entries_rest_on_doubtful_type_alone_needs_review(confidence, reasons):
     book = Book()
     for n, title in enumerate(TITLES, 1):
         book.new_page(n).prose(6).heading(title, 10, ITALIC).prose(20)
-    analysis = book.analyse()
-    assert analysis.review_reasons == ["6 of the 6 entries rest on their type alone"]
+    shipped = load_models(None)
+    one_leaf = Forest(*map(np.array, ([0], [LEAF], [confidence], [0])))
+    models = Models(shipped.tree, replace(shipped.headings, keeps=one_leaf))
+    assert analyse_book(book.pages(), models, {}).review_reasons == reasons

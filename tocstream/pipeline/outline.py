@@ -38,7 +38,6 @@ _BEST_FEW = 8  # headings
 _CLASSIC = 0.7  # probability
 _CLASSIC_TIMES = 3  # pages
 _CLASSIC_SPACE = 1.8  # ems
-_SURE = 0.5  # probability
 _LARGER, _LARGEST_LISTED = 1.12, 0.95  # times the size at this quantile
 _LISTED_STYLE = 0.55  # of the rows in a style
 
@@ -123,7 +122,7 @@ def _with_parts_marked(sections: list[Section]) -> list[Section]:
     larger = [
         s
         for s in sections
-        if s.run is None and s.heading and s.heading.style.size > least and s.probability > _SURE
+        if s.run is None and s.heading and s.heading.style.size > least and s.probability > LIKELY
     ]
     if len(larger) < _CLASSIC_TIMES:
         return sections

@@ -88,7 +88,7 @@ class Reader:
     def look(self, strip: Pixels) -> Floats:
         """Log probabilities by frame and symbol."""
         logits = score_frames(self.weights.parameters, strip[None])[0]
-        inked = (strip[CORE_ROWS] >= INK_LEVEL).any(axis=0).reshape(-1, FRAME_WIDTH).any(axis=1)
+        inked = strip[CORE_ROWS].max(axis=0).reshape(-1, FRAME_WIDTH).max(axis=1) >= INK_LEVEL
         return decoding.with_wide_spaces(decoding.log_probabilities(logits), inked)
 
     def read_line(
