@@ -10,7 +10,9 @@ from tocstream.models.headings.forest import LEAF, Forest
 from tocstream.pages.text_layer import read_text_layer
 from tocstream.pipeline.analysis import Models, analyse_book, load_models
 from tocstream.toc.body import survey
+from tocstream.toc.pruning import without_strays
 from tocstream.toc.rows import Style
+from tocstream.toc.sections import heading_section
 from tocstream.toc.sizes import snap_sizes
 
 
@@ -209,3 +211,35 @@ def test_a_book_whose_entries_rest_on_doubtful_type_alone_needs_review(confidenc
     one_leaf = Forest(*map(np.array, ([0], [LEAF], [confidence], [0])))
     models = Models(shipped.tree, replace(shipped.headings, keeps=one_leaf))
     assert analyse_book(book.pages(), models, {}).review_reasons == reasons
+
+
+def test_headings_at_the_top_of_successive_pages_differ_by_their_numbers_alone():
+    titles = [f"4.1.{n} Release 2.{n}" for n in range(1, 7)]
+    book = Book()
+    for n, title in enumerate(titles, 1):
+        book.new_page(n).y = 40
+        book.heading(title, 12).prose(30)
+    assert [entry.title for entry in book.analyse().entries] == titles
+
+
+def test_a_running_head_that_never_repeats_is_known_by_a_place_that_wavers():
+    book = Book()
+    for n, title in enumerate(TITLES * 2):
+        book.new_page(n + 1).y = 50
+        if n < 4:
+            book.put("Letters from the coast", LEFT, 44.4 + 0.2 * (n % 2))
+        book.put(f"{title} {'x' * n}", 300, 44.4 + 0.2 * (n % 2))
+        book.prose(30)
+    furniture = survey(book.pages()).furniture
+    assert all(any(row.left > 290 for row in rows) for rows in furniture)
+
+
+@pytest.mark.parametrize(("probability", "kept"), [(0.4, ["12"]), (0.9, ["0.5", "1 2 3", "12"])])
+def test_the_labels_of_an_axis_are_no_headings_unless_the_forest_is_sure(probability, kept):
+    book = Book().new_page().prose(6)
+    for text in "0.5", "1 2 3", "12":
+        book.heading(text).prose(6)
+    body = survey(book.pages())
+    sections = [heading_section(heading) for heading in body.headings[0] if heading.stands_out]
+    sections = [replace(section, probability=probability) for section in sections]
+    assert [section.title for section in without_strays(sections, body)] == kept

@@ -2,9 +2,11 @@ import pymupdf
 import pytest
 from msgspec.structs import replace
 
-from tests.toc.books import BOLD, ITALIC, LEFT, RIGHT, TITLES, Book, expected, nested, placed
+from tests.toc.books import BOLD, ITALIC, LEFT, PLAIN, RIGHT, TITLES, Book, expected, nested, placed
 from tocstream.models.page_kind import Node, PageTree
 from tocstream.pipeline.analysis import Models, analyse_book, load_models, study_page
+from tocstream.pipeline.outline import gather
+from tocstream.toc.levels import assign_levels
 
 
 @pytest.mark.parametrize("leaders", [True, False])
@@ -222,3 +224,32 @@ def test_a_table_with_leaders_whose_numbers_do_not_rise_is_no_contents():
         book.entry(f"{TITLES[n % 6]}, votes", count)
     sure = Models(PageTree([Node(1.0, 1)]), load_models(None).headings)
     assert analyse_book(book.pages(), sure, {}).toc_pages == []
+
+
+def test_a_numbered_title_may_hang_over_three_rows():
+    rows = [
+        "2.1  Whether the boats that winter in the inner harbour are safe from ice.",
+        "Given the thaw, whether their masters may sail before the spring fair",
+        "Without leave",
+    ]
+    book = Book().new_page().heading("Contents")
+    book.entry("1.1  Tides", 1)
+    book.row(rows[0], before=4)
+    book.row(rows[1], LEFT + 20, before=4)
+    book.entry(rows[2], 3, LEFT + 20)
+    book.entry("3.1  Charts", 5)
+    entries = book.pages()[0].listing.entries
+    assert [len(entry.rows) for entry in entries] == [1, 3, 1]
+
+
+def test_a_plain_entry_between_two_numbered_ones_does_not_close_their_part():
+    titles = ["Part I", "Item 1. Boats", "Balance Sheets", "Item 2. Nets", "Part II", "Item 3. Ice"]
+    book = Book().new_page().heading("Contents")
+    for n, title in enumerate(titles):
+        book.entry(title, 2 * n + 1, font=BOLD if title.startswith("Part") else PLAIN)
+    for n, title in enumerate(titles):
+        book.new_page(2 * n + 1).heading(title, 12 if title.startswith("Item") else 20).prose(20)
+        book.new_page(2 * n + 2).prose(20)
+    sections = gather(book.pages(), load_models(None).tree, {}).listed
+    assign_levels(sections, lambda a, b: float(titles[a][:4] + titles[b][:4] == "PartItem"))
+    assert [section.level for section in sections] == [1, 2, 2, 2, 1, 2]

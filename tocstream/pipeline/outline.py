@@ -20,7 +20,7 @@ from tocstream.toc.linking import Finder
 from tocstream.toc.numerals import parse_number
 from tocstream.toc.page import StudiedPage
 from tocstream.toc.pruning import without_cover, without_skipped, without_strays, without_terms
-from tocstream.toc.repair import mend_case, mend_numbers
+from tocstream.toc.repair import mend_case, mend_numbers, mend_space
 from tocstream.toc.sections import (
     Section,
     heading_section,
@@ -107,11 +107,12 @@ def propose(evidence: Evidence, looks: Forest) -> list[Section]:
     sections = without_strays(in_reading_order(sections), evidence.body)
     sections = without_cover(sections, evidence.contents)
     sections = _with_parts_marked(sections)
+    titles = [mend_space(section.title) for section in sections]
     if any(page.scanned for page in evidence.body.pages):
-        titles = mend_numbers([mend_case(section.title) for section in sections])
-        for section, title in zip(sections, titles, strict=True):
-            if title != section.title:
-                section.title, section.number = title, parse_number(title)
+        titles = list(mend_numbers(map(mend_case, titles)))
+    for section, title in zip(sections, titles, strict=True):
+        if title != section.title:
+            section.title, section.number = title, parse_number(title)
     return sections
 
 

@@ -38,7 +38,7 @@ class Growth(NamedTuple):
 _FLAWS = ("caption", "continued", "run_in", "starts_symbol", "beside", "ends_open", "ends_stop")
 _UNJUDGED_WEIGHT = 0.3
 
-LOOKS = Growth(trees=64, depth=18, leaf=4, choice=0.08)
+LOOKS = Growth(trees=128, depth=18, leaf=4, choice=0.08)
 NESTS = Growth(trees=20, depth=12, leaf=4, choice=0.3)
 KEEPS = Growth(trees=40, depth=10, leaf=20, choice=0.35)
 

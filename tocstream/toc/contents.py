@@ -169,7 +169,8 @@ def _continues(
     lower = row.text[0].islower()
     if not alike:
         return lower or (full and open_ended)
-    return lower or open_ended or tight or (full and (has_label or row.label is not None))
+    hangs = first.number is not None and row.left > first.left + size
+    return lower or open_ended or tight or (full and (has_label or hangs or row.label is not None))
 
 
 def _make_entry(

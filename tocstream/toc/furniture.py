@@ -10,11 +10,11 @@ from rapidfuzz.fuzz import ratio
 
 from tocstream.toc.numbering import EDGE_BANDS, Folio
 from tocstream.toc.page import StudiedPage
-from tocstream.toc.rows import Row
+from tocstream.toc.rows import Row, Style
 from tocstream.toc.text import fold
 
 _NO_DIGITS = str.maketrans("", "", "0123456789")
-_DOTTED = re.compile(r"\d+\.\d+\s")
+_DOTTED = re.compile(r"\d+(?:\.\d+)+\s")
 _NEIGHBOURS = (1, 2, 4)  # pages ahead: heads alternate, and a chapter opening has none
 _EDGE = 0.2  # of the page's height
 _SAME_PLACE, _SAME_SCANNED_PLACE = 0.004, 0.025  # of the page's height
@@ -60,7 +60,14 @@ def find_furniture(
         if rows and _stands_above_the_text(page, rows[0], body_size)
     )
     _mark_scanned_edges(pages, edges, body_size, marked)
-    usual = {place for place, count in habits.items() if count > max(2, _HABIT * len(pages))}
+    # A baseline that wavers by a hair may be rounded either way.
+    usual = {
+        (y + up, style)
+        for y, style in habits
+        if habits[y, style] + habits[y + 1, style] > max(2, _HABIT * len(pages))
+        for up in (0, 1)
+        if habits[y + up, style]
+    }
     return [[e.row for e in rows if id(e.row) in marked or _place(e) in usual] for rows in edges]
 
 
@@ -137,5 +144,5 @@ def _stands_above_the_text(page: StudiedPage, edge: _EdgeRow, body_size: float) 
     return page.bands[1][0].baseline - row.baseline > _HEAD_DISTANCE * body_size
 
 
-def _place(edge: _EdgeRow) -> tuple[object, ...]:
+def _place(edge: _EdgeRow) -> tuple[int, Style]:
     return round(edge.row.baseline), edge.row.style

@@ -26,7 +26,7 @@ def assign_levels(sections: Sequence[Section], contains: Contains) -> None:
     kinds = Counter(section.heading.kind for section in sections if section.heading)
     ranks = [_rank(section, chapters, kinds) for section in sections]
     floors = _floors(sections, ranks)
-    successors = _successors(sections)
+    successors, enclosed = _successors(sections), _enclosed(sections)
     for rank in sorted(set(ranks)):
         upcoming = iter(
             [*(s.level for s, own in zip(sections, ranks, strict=True) if own < rank), 1]
@@ -40,6 +40,8 @@ def assign_levels(sections: Sequence[Section], contains: Contains) -> None:
             elif own == rank:
                 over = floors.get(index)
                 floor = sections[over].level + 1 if over in open_sections else 1
+                if index in enclosed:
+                    floor = min(enclosed[index].level, len(open_sections))
                 least, most = _bounds(index, open_sections, sections, successors)
                 _open(index, open_sections, sections, contains, max(next_level, floor, least), most)
 
@@ -69,6 +71,28 @@ def _floors(sections: Sequence[Section], ranks: Sequence[int]) -> dict[int, int]
         for index in range(above + 1, below)
         if not sections[index].in_listed_style and ranks[index] >= 2
     }
+
+
+def _enclosed(sections: Sequence[Section]) -> dict[int, Section]:
+    """A plain entry between Item 8 and Item 9 is no higher than they are. Each has the first."""
+    listed = {n: s.printed for n, s in enumerate(sections) if s.run == 0 and s.printed}
+    numbers = [(n, number) for n in listed if (number := sections[n].number)]
+    return {
+        index: sections[start]
+        for (start, a), (end, b) in pairwise(numbers)
+        if (a.form, a.division, a.path[:-1]) == (b.form, b.division, b.path[:-1])
+        and 0 <= b.path[-1] - a.path[-1] <= 1
+        for index in range(start + 1, end)
+        if index in listed and not _outranks(listed[index], listed[start])
+    }
+
+
+def _outranks(entry: PrintedEntry, counted: PrintedEntry) -> bool:
+    """Whether it may be the title of a part, through which the count goes on."""
+    outdented = counted.indent - entry.indent > _CLEAR_INDENT / 2 * entry.style.size
+    larger = _SAME_SIZE * entry.style.size > counted.style.size
+    marked = entry.style.bold > counted.style.bold or entry.capitals > counted.capitals
+    return entry.label is None or outdented or larger or marked
 
 
 def _successors(sections: Sequence[Section]) -> dict[int, int]:

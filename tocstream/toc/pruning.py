@@ -12,6 +12,8 @@ from tocstream.toc.vocabulary import ASIDE, GLOSSARY, OPENING_SECTION
 from tocstream.toc.witnesses import Contents
 
 _ADDRESS = re.compile(r"\S+@\S+\.\w+$|https?://\S+$|www\.\S+$")
+_FIGURES = re.compile(r"[-−]?\d+(?:[.,\s]+[-−]?\d+)+")
+"""Such as the labels of an axis."""
 _COVER_PAGES = 4
 _FRONT_PAGES = 30
 _RECENT = 8  # sections
@@ -67,6 +69,8 @@ def without_strays(sections: list[Section], body: Body) -> list[Section]:
             if number and alone and (heading.page, number[:4]) in numbers:
                 continue
             if _is_scrap(heading, body) or _is_running_head(heading, kept[-_RECENT:], body):
+                continue
+            if section.probability < _HEADING_STYLE and _FIGURES.fullmatch(heading.text):
                 continue
         kept.append(section)
     return kept

@@ -1,4 +1,4 @@
-"""Titles that OCR misread: their case, and their numbers, mended from the order of them."""
+"""Titles that were misread: their spacing, their case, and their numbers."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +10,17 @@ _OPENING = re.compile(rf"(?:({DIVISION_WORD})\s+)?(\S{{1,10}}?)[.,:]?(?=\s|$)", 
 _AS_DIGITS = str.maketrans("OoIilJL|SsBZ", "001111115582", ".,")
 _AS_ROMAN = str.maketrans("1lL|T!JYU", "IIIIIIIVV", ".,")
 _SMALL_CAPITALS = re.compile(rf"[a-z]\W? (?=\w\w)(?:{SMALL_WORD.upper()}) ")
+_GLUED = re.compile(rf"({DIVISION_WORD})(?=\d)", re.IGNORECASE)
+
+
+def mend_space(title: str) -> str:
+    """A number in other type than its word may have no space before it.
+
+    >>> mend_space("CHAPTER1 Loomings")
+    'CHAPTER 1 Loomings'
+    """
+    glued = _GLUED.match(title)
+    return f"{glued[1]} {title[glued.end() :]}" if glued and glued[1].isalpha() else title
 
 
 def mend_case(title: str) -> str:

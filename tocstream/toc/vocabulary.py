@@ -99,7 +99,8 @@ GLOSSARY = re.compile(
 ASIDE = re.compile(
     _any_of(
         "note tip hint caution warning danger important notice attention hinweis tipp achtung"
-        " warnung wichtig remarque astuce avertissement nota sugerencia aviso atencion importante"
+        " warnung wichtig anmerkung vorsicht remarque astuce conseil avertissement nota sugerencia"
+        " consejo aviso advertencia atencion precaucion importante"
         " keywords? indexterms ccsconcepts schlagworter motscles palabrasclave"
     )
 )
