@@ -4,6 +4,7 @@ import random
 from functools import cache
 
 import pymupdf
+from msgspec.structs import replace
 
 from tocstream.pages.text_layer import read_text_layer
 from tocstream.pipeline.analysis import analyse_book, load_models, study_page
@@ -108,6 +109,16 @@ class Book:
     def pages(self):
         pdf = pymupdf.open("pdf", self.pdf.tobytes())
         return [study_page(read_text_layer(page)) for page in pdf]
+
+    def scans(self, doubted=()):
+        """As if OCR had read the pages, with little confidence in the spans of `doubted`."""
+
+        def read(line):
+            spans = [replace(s, confidence=0.3) if s.text in doubted else s for s in line.spans]
+            return replace(line, spans=spans)
+
+        layouts = [page.layout for page in self.pages()]
+        return [study_page(replace(x, origin="ocr", lines=[*map(read, x.lines)])) for x in layouts]
 
     def analyse(self, corrections=None):
         return analyse_book(self.pages(), load_models(None), corrections or {})

@@ -243,3 +243,12 @@ def test_the_labels_of_an_axis_are_no_headings_unless_the_forest_is_sure(probabi
     sections = [heading_section(heading) for heading in body.headings[0] if heading.stands_out]
     sections = [replace(section, probability=probability) for section in sections]
     assert [section.title for section in without_strays(sections, body)] == kept
+
+
+def test_on_a_scan_chapter_numbers_two_pages_apart_are_no_running_heads():
+    book = Book()
+    for n, title in enumerate(TITLES, 1):
+        book.new_page(2 * n - 1).y = 60
+        book.heading(f"Chapter {n}", 20).heading(title, 24).prose(20).new_page(2 * n).prose(30)
+    entries = analyse_book(book.scans(), load_models(None), {}).entries
+    assert [entry.number for entry in entries] == list("123456")

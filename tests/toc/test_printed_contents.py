@@ -1,10 +1,9 @@
 import pymupdf
 import pytest
-from msgspec.structs import replace
 
 from tests.toc.books import BOLD, ITALIC, LEFT, PLAIN, RIGHT, TITLES, Book, expected, nested, placed
 from tocstream.models.page_kind import Node, PageTree
-from tocstream.pipeline.analysis import Models, analyse_book, load_models, study_page
+from tocstream.pipeline.analysis import Models, analyse_book, load_models
 from tocstream.pipeline.outline import gather
 from tocstream.toc.levels import assign_levels
 
@@ -165,9 +164,7 @@ def test_on_a_scan_misread_numerals_and_digits_are_mended():
         ["I", "Il", "Ill", "TV"], TITLES, [1, 8, "S", 7], strict=False
     ):
         book.entry(f"Chapter {numeral} {title}", label)
-    pages = book.chapters(TITLES[:4]).pages()
-    scans = [study_page(replace(page.layout, origin="ocr")) for page in pages]
-    entries = analyse_book(scans, load_models(None), {}).entries
+    entries = analyse_book(book.chapters(TITLES[:4]).scans(), load_models(None), {}).entries
     assert [(e.number, e.page_label) for e in entries] == [
         ("I", "1"), ("II", "3"), ("III", "5"), ("IV", "7"),
     ]  # fmt: skip
@@ -253,3 +250,10 @@ def test_a_plain_entry_between_two_numbered_ones_does_not_close_their_part():
     sections = gather(book.pages(), load_models(None).tree, {}).listed
     assign_levels(sections, lambda a, b: float(titles[a][:4] + titles[b][:4] == "PartItem"))
     assert [section.level for section in sections] == [1, 2, 2, 2, 1, 2]
+
+
+def test_on_a_scan_the_body_stands_in_for_entries_too_pale_to_read():
+    titles = [f"1.{n} {title}" for n, title in enumerate(TITLES, 1)]
+    read = [titles[0], "1.25 Winter Work", "poo Cael fie", "i 1", *titles[4:]]
+    scans = Book().contents(read, leaders=False).chapters(titles).scans(doubted=read[1:3])
+    assert placed(analyse_book(scans, load_models(None), {})) == expected(titles=titles)

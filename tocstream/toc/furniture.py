@@ -91,11 +91,13 @@ def _mark_repeats(
     """A row in display type is a heading where it first appears, and furniture after that."""
     tolerance = _SAME_SCANNED_PLACE if scanned else _SAME_PLACE
     for row, key, height in rows:
+        # "Chapter 2" and "Chapter 3" differ by no more than a misread running head does.
+        fuzzy = scanned and not _is_displayed(row, body_size)
         for other, other_key, other_height in later:
             if (
                 abs(height - other_height) < tolerance
                 and len(key) > 2
-                and (key == other_key or (scanned and ratio(key, other_key) > _SAME_SCANNED_TEXT))
+                and (key == other_key or (fuzzy and ratio(key, other_key) > _SAME_SCANNED_TEXT))
                 and abs(row.style.size / other.style.size - 1) < _SAME_SIZE
             ):
                 marked.add(id(other))

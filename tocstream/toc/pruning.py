@@ -61,6 +61,7 @@ def without_strays(sections: list[Section], body: Body) -> list[Section]:
     """Leave out scraps of OCR, and rows that only repeat the heading that they come under."""
     kept: list[Section] = []
     numbers = {(s.page, s.number[:4]) for s in sections if s.printed and s.number}
+    whole = {(h.page, h.order) for s in sections if (h := s.heading) and not h.run_in}
     for section in sections:
         heading = section.heading
         if heading and not section.printed:
@@ -71,6 +72,8 @@ def without_strays(sections: list[Section], body: Body) -> list[Section]:
             if _is_scrap(heading, body) or _is_running_head(heading, kept[-_RECENT:], body):
                 continue
             if section.probability < _HEADING_STYLE and _FIGURES.fullmatch(heading.text):
+                continue
+            if heading.run_in and (heading.page, heading.order) in whole:
                 continue
         kept.append(section)
     return kept
@@ -87,7 +90,7 @@ def _is_scrap(heading: Heading, body: Body) -> bool:
     words = text.split()
     prose = sum(word.islower() for word in words) > _PROSE_WORDS and not heading.style.bold
     small = heading.style.size < _DISPLAY_SIZE * body.style.size
-    return len(heading.key) < 3 or text[0].islower() or (prose and small)
+    return len(heading.key) < 3 or text[0].islower() or text[0] in "=•" or (prose and small)
 
 
 def _is_running_head(heading: Heading, before: list[Section], body: Body) -> bool:

@@ -1,5 +1,6 @@
 """Sections: printed entries and body headings merged into one list, in reading order."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -14,6 +15,9 @@ from tocstream.toc.vocabulary import CONTENTS_TITLE, NUMBER_WORDS, standard_kind
 from tocstream.toc.witnesses import Contents, Linked, Run
 
 _EXCEPTIONS = 0.1  # of the printed entries
+_ILLEGIBLE, _MUCH_SURER = 0.5, 0.2  # OCR confidence
+_STRAY_LETTERS = 3
+_WORD = re.compile(r"[A-Za-z]{3}|[^\x00-\x7f]")
 
 
 @dataclass(eq=False)
@@ -82,10 +86,26 @@ def _identities(section: Section) -> list[object]:
     return [(section.page, fold(section.title)), *map(id, rows)]
 
 
+def _legible(body: Body, entries: list[Linked]) -> list[Linked]:
+    """Leave out what OCR made of print too pale to read. Its headings are found on their own."""
+    if not any(linked.found and _WORD.search(linked.entry.title) for linked in entries):
+        return entries
+    return [
+        linked
+        for linked in entries
+        if linked.found
+        or not body.pages[linked.source].scanned
+        or (
+            _WORD.search(linked.entry.title)
+            and max(row.confidence for row in linked.entry.rows) > _ILLEGIBLE
+        )
+    ]
+
+
 def _sections_of(body: Body, entries: list[Linked], run: int) -> Iterable[Section]:
     position = (-1, 0.0)
     numbered = sum(linked.entry.label is not None for linked in entries) > len(entries) / 4
-    for linked in entries:
+    for linked in _legible(body, entries):
         entry, place = linked.entry, linked.place
         if not (place or entry.label or entry.number or not numbered):
             continue
@@ -109,15 +129,19 @@ def _title(entry: PrintedEntry, place: Place | None, scanned: bool) -> str:
     heading = place.heading if place else None
     if not (place and heading) or heading.furniture or heading.run_in:
         return entry.title
-    if min(row.confidence for row in heading.rows) < min(row.confidence for row in entry.rows):
+    key = fold(entry.title)
+    gain, ends_alike = len(heading.key) - len(key), heading.key.endswith(key)
+    surer = min(row.confidence for row in heading.rows) - min(row.confidence for row in entry.rows)
+    if surer < 0 and not (ends_alike and gain):
         return entry.title
     # Where OCR is surer of the heading, that serves unless it lost letters.
-    fuller = scanned and 0 <= len(heading.key) - len(fold(entry.title)) < len(heading.key) / 2
+    least = -_STRAY_LETTERS if surer > _MUCH_SURER else 0
     if place.similarity <= SURE:
-        return heading.text if fuller and fold(entry.title) not in heading.key else entry.title
+        serves = scanned and least <= gain < len(heading.key) / 2 and key not in heading.key
+        return heading.text if serves else entry.title
     if entry.number and (not heading.number or heading.number.text.lower() in NUMBER_WORDS):
         return entry.title
-    return heading.text if scanned or heading.key.endswith(fold(entry.title)) else entry.title
+    return heading.text if scanned or ends_alike else entry.title
 
 
 def outside_contents(body: Body, contents: Contents) -> list[Heading]:
