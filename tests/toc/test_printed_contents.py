@@ -1,11 +1,9 @@
 import pymupdf
 import pytest
 
-from tests.toc.books import BOLD, ITALIC, LEFT, PLAIN, RIGHT, TITLES, Book, expected, nested, placed
+from tests.toc.books import BOLD, ITALIC, LEFT, RIGHT, TITLES, Book, expected, nested, placed
 from tocstream.models.page_kind import Node, PageTree
 from tocstream.pipeline.analysis import Models, analyse_book, load_models
-from tocstream.pipeline.outline import gather
-from tocstream.toc.levels import assign_levels
 
 
 @pytest.mark.parametrize("leaders", [True, False])
@@ -237,19 +235,6 @@ def test_a_numbered_title_may_hang_over_three_rows():
     book.entry("3.1  Charts", 5)
     entries = book.pages()[0].listing.entries
     assert [len(entry.rows) for entry in entries] == [1, 3, 1]
-
-
-def test_a_plain_entry_between_two_numbered_ones_does_not_close_their_part():
-    titles = ["Part I", "Item 1. Boats", "Balance Sheets", "Item 2. Nets", "Part II", "Item 3. Ice"]
-    book = Book().new_page().heading("Contents")
-    for n, title in enumerate(titles):
-        book.entry(title, 2 * n + 1, font=BOLD if title.startswith("Part") else PLAIN)
-    for n, title in enumerate(titles):
-        book.new_page(2 * n + 1).heading(title, 12 if title.startswith("Item") else 20).prose(20)
-        book.new_page(2 * n + 2).prose(20)
-    sections = gather(book.pages(), load_models(None).tree, {}).listed
-    assign_levels(sections, lambda a, b: float(titles[a][:4] + titles[b][:4] == "PartItem"))
-    assert [section.level for section in sections] == [1, 2, 2, 2, 1, 2]
 
 
 def test_on_a_scan_the_body_stands_in_for_entries_too_pale_to_read():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
 from math import log
 
+from tocstream.toc.body import Heading
 from tocstream.toc.contents import PrintedEntry
 from tocstream.toc.numerals import Number
 from tocstream.toc.sections import Section
@@ -80,8 +81,7 @@ def _enclosed(sections: Sequence[Section]) -> dict[int, Section]:
     return {
         index: sections[start]
         for (start, a), (end, b) in pairwise(numbers)
-        if (a.form, a.division, a.path[:-1]) == (b.form, b.division, b.path[:-1])
-        and 0 <= b.path[-1] - a.path[-1] <= 1
+        if _follows(a, b)
         for index in range(start + 1, end)
         if index in listed and not _outranks(listed[index], listed[start])
     }
@@ -120,11 +120,23 @@ def _bounds(
     least = 1
     for level, earlier in enumerate(open_sections, 1):
         successor = successors.get(earlier, -1)
-        if successor == index:
+        if successor == index or _is_listed_next(sections[earlier], sections[index]):
             return level, level
         if successor > index and not _may_interrupt(sections[index], sections[earlier]):
             least = level + 1
     return min(least, _DEEPEST), _DEEPEST
+
+
+def _is_listed_next(earlier: Section, section: Section) -> bool:
+    """As Item 2 is after Item 1 or 1B. Without such a word, it may belong to another count."""
+    a, b = earlier.number, section.number
+    listed = earlier.run == section.run == 0 and section.bookmark_level is None
+    return bool(listed and a and b and a.division and _follows(a, b))
+
+
+def _follows(a: Number, b: Number) -> bool:
+    alike = (a.form, a.division, a.path[:-1]) == (b.form, b.division, b.path[:-1])
+    return alike and a.text != b.text and 0 <= b.path[-1] - a.path[-1] <= 1
 
 
 def _may_interrupt(section: Section, counted: Section) -> bool:
@@ -172,7 +184,10 @@ def _settled(above: Section, below: Section) -> bool | None:
             return True
     if a and b and len(a.path) > len(b.path) == 1 and _is_item(below, a.path[0], above):
         return True
-    alike = above.heading and below.heading and above.heading.kind == below.heading.kind
+    first, second = above.heading, below.heading
+    alike = first and second and first.kind == second.kind
+    if first and second and a and not b and below.standard == 2 and first.style == second.style:
+        return False
     if above.printed and below.printed and above.run == below.run:
         indent = (below.printed.indent - above.printed.indent) / below.printed.style.size
         plain = not (a or above.printed.centred or below.printed.centred)
@@ -180,7 +195,16 @@ def _settled(above: Section, below: Section) -> bool | None:
             return True
         flush = abs(indent) < _CLEAR_INDENT / 2
         return False if flush and (alike or _print_alike(above.printed, below.printed)) else None
-    return False if alike or _are_apart(above, below) else None
+    if alike or _are_apart(above, below):
+        return False
+    return True if not (b or below.printed) and _is_louder(first, second) else None
+
+
+def _is_louder(a: Heading | None, b: Heading | None) -> bool:
+    """Whether capitals rank one heading over another. A single word may be an acronym."""
+    if not (a and b and a.capitals and " " in a.text) or b.capitals or a.run_in:
+        return False
+    return a.style.size >= b.style.size and a.style.bold >= b.style.bold
 
 
 def _print_alike(a: PrintedEntry, b: PrintedEntry) -> bool:
