@@ -3,7 +3,7 @@
 python -m benchmarks.fresh PDFS TOOLS
 
 The PDFs' bookmarks are the reference. tocstream gets copies without bookmarks, links or labels.
-Those of at most 32 pages are also read as scans, beside stock Tesseract on every fourth page.
+Those of at most 60 pages are also read as scans, beside stock Tesseract on every eighth page.
 """
 
 import argparse
@@ -17,8 +17,8 @@ import pymupdf
 
 from benchmarks.speed import TOCSTREAM, measure
 
-MAX_TWIN_PAGES = 32
-STOCK_EVERY = 4
+MAX_TWIN_PAGES = 60
+STOCK_EVERY = 8
 
 
 def strip(pdf: Path, target: Path) -> list[dict]:

@@ -1,3 +1,4 @@
+import gc
 import io
 import subprocess
 import sys
@@ -116,3 +117,18 @@ def test_label_ranges_that_start_on_the_same_page_lose_no_page(tmp_path):
     first, second = (read(saved(document[0], tmp_path), index) for index in (0, 1))
     assert texts(first) == TEXT
     assert (first.declared_label, second.declared_label) == ("i", "App-B")
+
+
+def test_a_pdf_that_has_been_read_is_freed_without_waiting_for_the_collector(tmp_path):
+    paths = [tmp_path / f"{n}.pdf" for n in range(20)]
+    for path in paths:
+        prose_page().parent.save(path)
+    gc.disable()
+    try:
+        for path in paths:
+            read(path, 0)
+        names = {str(x.name) for x in gc.get_objects() if type(x) is pymupdf.Document}
+    finally:
+        gc.enable()
+    assert str(paths[-1]) in names
+    assert names.isdisjoint(map(str, paths[:10]))

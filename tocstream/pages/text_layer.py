@@ -1,5 +1,6 @@
 """The text layer of a PDF page as a layout, with the PDF's own bookmarks, links and label."""
 
+import gc
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -173,6 +174,7 @@ def _navigation_of(document: pymupdf.Document) -> _Navigation:
     bookmarks = defaultdict(list)
     for level, title, number in document.get_toc():
         bookmarks[number - 1].append(Bookmark(title, level))
+    gc.collect(1)  # `get_toc` leaves a cycle that would keep the document and its fonts in memory
     return _Navigation(bookmarks, sorted(document.get_page_labels(), key=_START))
 
 
