@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tocstream.api import export, extract, open_book, stored_book
+    from tocstream.api import export, extract, open_book, open_books, stored_book
     from tocstream.exports.formats import ExportOptions
     from tocstream.pipeline.finished import Book
     from tocstream.schemas.errors import (
@@ -42,13 +42,14 @@ __all__ = [
     "export",
     "extract",
     "open_book",
+    "open_books",
     "producer",
     "records",
     "stored_book",
 ]
 
 _MODULES = {
-    "api": ("export", "extract", "open_book", "stored_book"),
+    "api": ("export", "extract", "open_book", "open_books", "stored_book"),
     "exports.formats": ("ExportOptions",),
     "pipeline.finished": ("Book",),
     "schemas.errors": (

@@ -1,7 +1,8 @@
 """The Python interface. It raises `TocstreamError` and never prints."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,13 +48,27 @@ def open_book(
     if isinstance(found, InputError):
         raise found
     found = replace(found, book_id=book_id or found.book_id)
-    (book,) = extract_books([found], lang, settings or Settings())
+    (book,) = map(_checked, extract_books([found], lang, settings or Settings()))
     if isinstance(book, TocstreamError):
         raise book
-    for page in book.record.failed_pages:
-        if page.kind == "setup":
-            raise SetupError(page.cause)
     return book
+
+
+def open_books(
+    *paths: StrPath, lang: str = "eng", settings: Settings | None = None
+) -> Iterator[Book | TocstreamError]:
+    """Each book in the files and folders, or the error that it would raise, in order.
+
+    The books share the reading processes, which saves starting them for each.
+    """
+    found = find_books([*map(Path, paths)])
+    with closing(extract_books(found, lang, settings or Settings())) as books:
+        yield from map(_checked, books)
+
+
+def _checked(book: Book | TocstreamError) -> Book | TocstreamError:
+    failed = book.record.failed_pages if isinstance(book, Book) else []
+    return next((SetupError(page.cause) for page in failed if page.kind == "setup"), book)
 
 
 def export(

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import re
 import shutil
 import subprocess
@@ -36,6 +37,20 @@ def test_extract_works_inside_an_event_loop_and_prints_nothing(sample_pdf, capfd
 def test_bad_input_raises(tmp_path):
     with pytest.raises(tocstream.InputError, match=r"gone\.pdf"):
         tocstream.extract(tmp_path / "gone.pdf")
+
+
+def test_many_books_come_in_order_with_an_error_in_place_of_a_bad_one(sample_pdf, tmp_path):
+    first, bad, last = tocstream.open_books(sample_pdf, tmp_path / "gone.pdf", sample_pdf)
+    assert isinstance(bad, tocstream.InputError)
+    assert first.record.entries == last.record.entries == tocstream.extract(sample_pdf).entries
+
+
+def test_a_script_may_end_before_its_books_do(sample_pdf, tmp_path):
+    script = "import sys, tocstream; books = tocstream.open_books(*sys.argv[1:]); next(books)"
+    command = [sys.executable, "-c", script, *[sample_pdf] * 40]
+    result = subprocess.run(command, env=os.environ | {"TMPDIR": tmp_path}, capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_book_of_a_line_exports_its_adapted_reader(line, sample_pdf, tmp_path):

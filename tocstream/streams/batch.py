@@ -2,6 +2,7 @@
 
 import tempfile
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -87,6 +88,8 @@ class _Batch:
         self._line = Line(
             store, settings, self._route, live=False, in_place=self._in_place, give_up=self._fail
         )
+        # Python runs this at exit, before it removes the store, if a caller leaves off reading.
+        self._close = weakref.finalize(self, self._line.close)
         self._line.assign_all()
 
     def run(
@@ -118,7 +121,7 @@ class _Batch:
                 yield self._finish(turn, job.result)
 
     def close(self) -> None:
-        self._line.close()
+        self._close()
 
     def _has_room(self) -> bool:
         jobs = self._jobs.items()
