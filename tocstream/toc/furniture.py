@@ -62,11 +62,9 @@ def find_furniture(
     _mark_scanned_edges(pages, edges, body_size, marked)
     # A baseline that wavers by a hair may be rounded either way.
     usual = {
-        (y + up, style)
-        for y, style in habits
-        if habits[y, style] + habits[y + 1, style] > max(2, _HABIT * len(pages))
-        for up in (0, 1)
-        if habits[y + up, style]
+        (y, style)
+        for (y, style), count in habits.items()
+        if count + max(habits[y - 1, style], habits[y + 1, style]) > max(2, _HABIT * len(pages))
     }
     return [[e.row for e in rows if id(e.row) in marked or _place(e) in usual] for rows in edges]
 
